@@ -1,0 +1,3 @@
+# Values for mjData.ctrl. An actuator with several inputs takes that many values, in order.
+string[] name
+float64[] ctrl

@@ -1,0 +1,9 @@
+string name
+GeomType type
+float32 body_mass
+float32 size_0
+float32 size_1
+float32 size_2
+float32 friction_slide
+float32 friction_spin
+float32 friction_roll

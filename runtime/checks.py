@@ -1,0 +1,70 @@
+"""What `./dev test` runs, in order."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from provision import PYTHON, ROOT, say
+
+Command = list[str | Path]
+JOBS = str(min(4, os.cpu_count() or 1))
+
+
+def _cpp_files(*patterns: str) -> list[Path]:
+    folders = (ROOT / "render_core", ROOT / "mujoco_ros")
+    return sorted(path for top in folders for pattern in patterns for path in top.rglob(pattern))
+
+
+def _cpp_tests(name: str, flags: str, only: str) -> list[Command]:
+    build = ROOT / "build" / name
+    options = ["-DRENDER_CORE_TESTS=ON", f"-DPython3_EXECUTABLE={PYTHON}"]
+    options += [f"-DCMAKE_CXX_FLAGS={flags}", "--log-level=WARNING"]
+    # ThreadSanitizer cannot map its shadow memory under some kernels' address randomisation.
+    fixed_addresses = ["setarch", "-R"] * (name == "tsan" and _can_fix_addresses())
+    return [
+        ["cmake", "-GNinja", "-S", "render_core", "-B", build, *options],
+        ["cmake", "--build", build, "--target", only],
+        [*fixed_addresses, build / "test" / only, "--gtest_brief=1"],
+    ]
+
+
+def _can_fix_addresses() -> bool:
+    return subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0
+
+
+def _steps() -> dict[str, list[Command]]:
+    sources = [path for path in _cpp_files("*.cc") if path.parent.name != "test"]
+    database = next(ROOT.glob("build/mujoco_ros/**/native/compile_commands.json")).parent
+    tidy = ["run-clang-tidy.py", "-quiet", "-j", JOBS, "-p", str(database)]
+    return {
+        "format": [
+            ["ruff", "format", "--check", "."],
+            ["clang-format", "--dry-run", "--Werror", *_cpp_files("*.cc", "*.h")],
+        ],
+        "lint": [["ruff", "check", "."], ["lint-imports", "--no-cache"]],
+        "types": [["mypy"]],
+        "clang-tidy": [[*tidy, "-extra-arg=-Wno-ignored-optimization-argument", *sources]],
+        "C++ tests": _cpp_tests("render_core", "", "render_core_test"),
+        "ThreadSanitizer": _cpp_tests("tsan", "-fsanitize=thread -g1", "frame_boundary_test"),
+        "AddressSanitizer": _cpp_tests("asan", "-fsanitize=address -g1", "frame_boundary_test"),
+        "Python tests": [["pytest", "-n", JOBS]],
+    }
+
+
+def run_all(env: dict[str, str], pytest_options: list[str]) -> int:
+    """Runs every step, whichever fail, and returns an exit status."""
+    if pytest_options:
+        return subprocess.run(["pytest", *pytest_options], cwd=ROOT, env=env).returncode
+    failed = []
+    for name, commands in _steps().items():
+        say(name)
+        start = time.monotonic()
+        if any(subprocess.run(command, cwd=ROOT, env=env).returncode for command in commands):
+            failed.append(name)
+        say(f"{name}: {'FAILED' if name in failed else 'ok'} ({time.monotonic() - start:.0f} s)")
+    if env["MUJOCO_ROS_RUNTIME"] == "none":
+        say("not run, for want of ROS: the tests under test/ros (node, topics, services, plugins)")
+    if failed:
+        say(f"failed: {', '.join(failed)}")
+    return 1 if failed else 0

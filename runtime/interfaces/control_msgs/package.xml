@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>control_msgs</name>
+  <version>0.0.0</version>
+  <description>Stand-in for the embedded runtime: wire-compatible declarations of the types that mujoco_ros uses.</description>
+  <maintainer email="maintainers@mujoco-ros.invalid">The mujoco_ros maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
+  <depend>builtin_interfaces</depend>
+  <depend>std_msgs</depend>
+  <depend>trajectory_msgs</depend>
+  <exec_depend>rosidl_default_runtime</exec_depend>
+
+  <member_of_group>rosidl_interface_packages</member_of_group>
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

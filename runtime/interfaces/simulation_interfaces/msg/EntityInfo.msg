@@ -1,0 +1,3 @@
+EntityCategory category
+string description
+string[] tags

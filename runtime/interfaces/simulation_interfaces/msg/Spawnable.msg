@@ -1,0 +1,3 @@
+string uri
+string description
+Bounds spawn_bounds

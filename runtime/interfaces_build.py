@@ -1,0 +1,72 @@
+"""Builds mujoco_ros_msgs and, for the embedded runtime, the interface packages that it lacks.
+
+Run as a script, it installs those stand-ins into this Python environment, for all later builds.
+"""
+
+import importlib.util
+import os
+import re
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import cmake_build
+
+HERE = Path(__file__).resolve().parent
+STAND_INS = sorted(path.parent for path in HERE.glob("interfaces/*/package.xml"))
+
+
+def _embedded_prefix() -> Path | None:
+    """Where the ROS wheels are installed. In an isolated build that is not sys.prefix."""
+    spec = importlib.util.find_spec("ros_wheels_bootstrapper")
+    return Path(spec.origin).parents[4] if spec and spec.origin else None
+
+
+def _mend_exports(prefix: Path) -> None:
+    """The wheels' CMake files name the include folders of the machine that built them."""
+    import numpy
+
+    for path in prefix.glob("share/*/cmake/*generator_pyExport.cmake"):
+        text = path.read_text()
+        mended = re.sub(r'[^;"]*/numpy/_?core/include', numpy.get_include(), text)
+        mended = re.sub(r'[^;"]*/include/python3\.\d+', sysconfig.get_path("include"), mended)
+        if mended != text:
+            path.unlink()  # It may be a hard link into an installer's cache.
+            path.write_text(mended)
+
+
+def _install(package: Path, work: Path, prefix: Path) -> None:
+    env = dict(os.environ)
+    if wheels := _embedded_prefix():
+        _mend_exports(wheels)
+        for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"):
+            env[name] = os.pathsep.join(filter(None, [str(wheels), env.get(name)]))
+    version = sysconfig.get_python_version()
+    options = {
+        "BUILD_TESTING": "OFF",
+        "PYTHON_EXECUTABLE": sys.executable,
+        "PYTHON_INSTALL_DIR": f"lib/python{version}/site-packages",
+        "CMAKE_SHARED_LINKER_FLAGS": "-s",
+        "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../../..",
+    }
+    print(f"Building the ROS interfaces of {package.name}", file=sys.stderr, flush=True)
+    cmake_build.install(package, work / package.name, prefix, options, env)
+
+
+def install_all(work: Path, prefix: Path) -> None:
+    """Without ROS this builds nothing, and the package works from Python only."""
+    if importlib.util.find_spec("rosidl_generator_py") is None:
+        print("No ROS found: building without mujoco_ros_msgs", file=sys.stderr)
+        return
+    _install(HERE.parent / "mujoco_ros_msgs", work, prefix)
+    if _embedded_prefix():
+        for package in STAND_INS:
+            if importlib.util.find_spec(package.name) is None:
+                _install(package, work, prefix)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for stand_in in STAND_INS:
+            _install(stand_in, Path(scratch), Path(sys.prefix))
