@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mujoco_ros_render_core/status.h"
+
+namespace mujoco_ros {
+
+enum class BackendChoice : std::uint8_t { kAny, kEgl, kOsMesa, kDisable };
+enum class Backend : std::uint8_t { kEglOnGpu, kEgl, kGlfw, kOsMesa };
+
+// The CMake options WITH_GUI and OFFSCREEN_BACKEND.
+struct BuildOptions {
+  bool with_gui = true;
+  BackendChoice offscreen = BackendChoice::kAny;
+};
+
+BuildOptions ThisBuild();
+
+// The backends to try, in order. Empty when the build does not offer `choice`.
+std::vector<Backend> BackendOrder(BackendChoice choice, BuildOptions build = ThisBuild());
+
+struct BackendInfo {
+  FrameStatus status;
+  std::string name = "disabled";
+  std::string gl_renderer;
+};
+
+}  // namespace mujoco_ros

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+// The parts of a model that live in the graphics context, and so are not in a snapshot.
+// Both models in each call are versions of one compiled model.
+namespace mujoco_ros {
+
+bool AssetsDiffer(const mjModel* before, const mjModel* after);
+
+// True when the difference cannot be uploaded, and the context has to be made again.
+bool NeedsNewContext(const mjModel* before, const mjModel* after);
+
+void UploadChangedAssets(const mjModel* before, const mjModel* after, const mjrContext* context);
+
+}  // namespace mujoco_ros
