@@ -1,0 +1,92 @@
+"""A MuJoCo simulation server for ROS 2. The names below are the public API; all else is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mujoco_ros.errors import (
+    AccessError,
+    ConfigError,
+    DivergenceError,
+    FrameError,
+    FrameStatusCode,
+    ModelError,
+    MujocoRosError,
+    PluginError,
+    RequestError,
+    StateError,
+    UnknownNameError,
+)
+
+if TYPE_CHECKING:
+    from mujoco_ros import messages
+    from mujoco_ros.cameras.frames import Frame
+    from mujoco_ros.cameras.handle import CameraHandle
+    from mujoco_ros.config.options import RuntimeOptions
+    from mujoco_ros.core.operations.lockstep import Observation
+    from mujoco_ros.env import MujocoEnv
+    from mujoco_ros.model.names import Names
+    from mujoco_ros.plugin.base import Plugin
+    from mujoco_ros.plugin.context import PluginContext
+    from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
+    from mujoco_ros.sim.access import Access
+    from mujoco_ros.sim.drive import JointTarget
+    from mujoco_ros.sim.poses import Pose
+    from mujoco_ros.sim.schedule import Stage, Task
+
+__version__ = "0.1.0"
+__all__ = [
+    "messages",
+    "Access",
+    "AccessError",
+    "CameraHandle",
+    "ConfigError",
+    "DivergenceError",
+    "Frame",
+    "FrameError",
+    "FrameStatusCode",
+    "Goal",
+    "JointTarget",
+    "ModelError",
+    "MujocoEnv",
+    "MujocoRosError",
+    "Names",
+    "Observation",
+    "Plugin",
+    "PluginContext",
+    "PluginError",
+    "Pose",
+    "Publisher",
+    "RequestError",
+    "RuntimeOptions",
+    "Stage",
+    "StateError",
+    "Task",
+    "Transform",
+    "UnknownNameError",
+]
+
+# Imported on first use, so that the launch file and `doctor` work where MuJoCo does not.
+_LAZY = {
+    "Access": "sim.access",
+    "CameraHandle": "cameras.handle",
+    "Frame": "cameras.frames",
+    "Goal": "plugin.endpoints",
+    "JointTarget": "sim.drive",
+    "MujocoEnv": "env",
+    "Names": "model.names",
+    "Observation": "core.operations.lockstep",
+    "Plugin": "plugin.base",
+    "PluginContext": "plugin.context",
+    "Pose": "sim.poses",
+    "Publisher": "plugin.endpoints",
+    "RuntimeOptions": "config.options",
+    "Stage": "sim.schedule",
+    "Task": "sim.schedule",
+    "Transform": "plugin.endpoints",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'mujoco_ros' has no attribute {name!r}")
+    return getattr(import_module(f"mujoco_ros.{_LAZY[name]}"), name)

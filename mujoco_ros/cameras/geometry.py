@@ -1,0 +1,49 @@
+"""A camera's pinhole model and its frames."""
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from mujoco_ros.sim.world import Floats
+
+Intrinsics = tuple[float, float, float, float]  # fx, fy, cx, cy
+
+# Quaternions are w x y z. MuJoCo's camera looks along -z with y up; `<camera>_link` looks along x
+# with z up; the optical frame looks along z with y down.
+LINK_IN_CAMERA = np.array([0.5, -0.5, 0.5, 0.5])
+OPTICAL_IN_LINK = np.array([0.5, -0.5, 0.5, -0.5])
+
+
+def matrix(intrinsics: Intrinsics) -> Floats:
+    """K. It is all zero for an orthographic camera, which ROS reads as "not calibrated"."""
+    fx, fy, cx, cy = intrinsics
+    return np.array([[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, float(fx != 0)]])
+
+
+def is_fixed(model: mujoco.MjModel, camera: int) -> bool:
+    return bool(model.cam_mode[camera] == int(mujoco.mjtCamLight.mjCAMLIGHT_FIXED))
+
+
+def link_pose(model: mujoco.MjModel, data: mujoco.MjData, camera: int) -> tuple[Floats, Floats]:
+    """Position and quaternion of `<camera>_link` in the camera's body."""
+    position, rotation = model.cam_pos[camera].copy(), model.cam_quat[camera].copy()
+    if not is_fixed(model, camera):
+        body = model.cam_bodyid[camera]
+        to_body = data.xmat[body].reshape(3, 3).T
+        position = to_body @ (data.cam_xpos[camera] - data.xpos[body])
+        mujoco.mju_mat2Quat(rotation, (to_body @ data.cam_xmat[camera].reshape(3, 3)).ravel())
+    link = np.empty(4)
+    mujoco.mju_mulQuat(link, rotation, LINK_IN_CAMERA)
+    return position, link
+
+
+def back_project(depth: NDArray[np.float32], intrinsics: Intrinsics) -> NDArray[np.float32]:
+    """Points in the optical frame, `(height, width, 3)`; NaN where nothing was hit."""
+    fx, fy, cx, cy = intrinsics
+    height, width = depth.shape
+    points = np.empty((height, width, 3), np.float32)
+    z = np.where(np.isfinite(depth), depth, np.float32(np.nan))
+    points[..., 0] = z * ((np.arange(width, dtype=np.float32) - cx) / fx)
+    points[..., 1] = z * ((np.arange(height, dtype=np.float32) - cy) / fy)[:, None]
+    points[..., 2] = z
+    return points

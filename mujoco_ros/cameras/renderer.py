@@ -1,0 +1,58 @@
+"""The render core of one environment. It outlasts models."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from mujoco_ros.cameras.frames import error_of
+from mujoco_ros.config.settings import Settings
+from mujoco_ros.errors import FrameError, FrameStatusCode
+from mujoco_ros.native import render
+
+
+class Renderer:
+    """The render thread starts with the first model that has a camera."""
+
+    def __init__(self, settings: Settings, log: logging.Logger, wake: Callable[[], None]) -> None:
+        self._settings, self._wake = settings, wake
+        self._watcher: threading.Thread | None = None
+        self.log = log
+        self.enabled = settings.render_offscreen
+        self.waits = False  # The policy is wait_for_slot.
+        self.core: render.RenderCore | None = None
+        self.backend: render.BackendInfo | None = None
+
+    def start(self) -> None:
+        if self.enabled and self.core is None:
+            budget = self._settings.render_budget
+            choice = render.BackendChoice.__members__[self._settings.render_backend]
+            if not render.offers(choice):
+                self.log.warning(
+                    "render_backend '%s' is not built in; see OFFSCREEN_BACKEND and WITH_GUI",
+                    self._settings.render_backend,
+                )
+            self.core = render.RenderCore(budget.slots, budget.bytes, choice)
+            self._watcher = threading.Thread(
+                target=self._watch, args=(self.core,), name="render-watch", daemon=True
+            )
+            self._watcher.start()
+
+    def require(self) -> render.RenderCore:
+        if self.core is None:
+            raise FrameError(FrameStatusCode.kBackendUnavailable, "render backend is disabled")
+        return self.core
+
+    def _watch(self, core: render.RenderCore) -> None:
+        """The render thread never takes the GIL, so this one wakes the physics thread for it."""
+        self.backend = backend = core.backend()
+        if error := error_of(backend.status):
+            self.log.error("no cameras: %s. `mujoco-ros doctor` says what is missing", error)
+        else:
+            self.log.info("cameras render with %s on %s", backend.name, backend.gl_renderer)
+        while core.wait_for_capacity():
+            self._wake()
+
+    def close(self) -> None:
+        if self.core is not None and self._watcher is not None:
+            self.core.stop()
+            self._watcher.join()

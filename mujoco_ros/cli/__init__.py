@@ -1,0 +1,25 @@
+"""The command line: `mujoco-ros`, or `python -m mujoco_ros`."""
+
+import sys
+from importlib import import_module
+
+from mujoco_ros.errors import MujocoRosError
+
+_USAGE = """\
+usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
+"""
+_COMMANDS = ("run",)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    if command not in _COMMANDS:
+        asked = command in ("-h", "--help", "help")
+        print(_USAGE, end="", file=sys.stdout if asked else sys.stderr)
+        return 0 if asked else 2
+    try:
+        status: int = import_module(f"mujoco_ros.cli.{command}").main(rest)
+    except (MujocoRosError, ImportError) as error:
+        print(f"mujoco_ros: error: {error}", file=sys.stderr)
+        return 1 if command == "run" else 2
+    return status

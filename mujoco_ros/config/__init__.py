@@ -1,0 +1,1 @@
+"""YAML and ROS parameters to typed, frozen settings."""

@@ -1,0 +1,156 @@
+"""The server's settings, apart from Runtime Options, plugins and the admin hash."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from mujoco_ros import limits
+from mujoco_ros.config import values
+from mujoco_ros.config.schema import Section
+
+PLANES = ("rgb", "depth", "segment")
+_PLANE_BITS = {"rgb": 1, "depth": 2, "segment": 4, "segmentation": 4, "segmented": 4}
+
+
+def _stream_mask(value: Any) -> int:
+    mask = 0
+    for item in values.as_list(value, r"[,|\s]+"):
+        try:
+            mask |= _PLANE_BITS.get(str(item).lower()) or values.as_int(item)
+        except ValueError:
+            mask = -1
+    if not 0 <= mask <= 7:
+        raise ValueError("must be a sum of 1, 2 and 4, or a list of rgb, depth and segmentation")
+    return mask
+
+
+def check_realtime(factor: float) -> float:
+    if factor != -1 and not 0 < factor < math.inf:
+        raise ValueError("must be above 0, or -1 for unbounded")
+    return factor
+
+
+def _clock_rate(rate: float) -> float:
+    if rate < 0 and rate != -1:
+        raise ValueError("must be above 0, 0 for every step, or -1 for off")
+    return rate
+
+
+def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
+    if len(pose) not in (3, 7):
+        raise ValueError("must be `x y z` or `x y z qw qx qy qz`")
+    if len(pose) == 7 and math.hypot(*pose[3:]) < 1e-10:
+        raise ValueError("has a zero quaternion")
+    return pose if len(pose) == 7 else (*pose, 1.0, 0.0, 0.0, 0.0)
+
+
+Pose = Annotated[tuple[float, ...], AfterValidator(_pose)]
+Side = Annotated[int, Field(ge=1, le=limits.IMAGE_SIDE)]
+Positive = Annotated[float, Field(gt=0)]
+IDENTITY = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+
+
+def _setting(default: Any, description: str, **rules: Any) -> Any:
+    return Field(default, description=description, **rules)
+
+
+class CameraSettings(Section):
+    stream_type: Annotated[Any, BeforeValidator(_stream_mask)] = _setting(
+        1, "Planes: RGB 1 + depth 2 + segmentation 4, or a list of those names."
+    )
+    frequency: Positive = _setting(15.0, "Hz of simulated time.")
+    width: Side | None = _setting(None, "Pixels; the model's `resolution`, else 720.")
+    height: Side | None = _setting(None, "Pixels; the model's `resolution`, else 480.")
+    use_segid: bool = _setting(True, "Label with geom id + 1; false gives colours for the eye.")
+    topic: str = _setting("", "`cameras/<camera>` unless given. A relative name is under `~`.")
+    name_rgb: str = _setting("rgb", "The RGB plane's part of the topic name.")
+    name_depth: str = _setting("depth", "The depth plane's part of the topic name.")
+    name_segment: str = _setting("segmented", "The segmentation plane's part of the topic name.")
+    near: Positive | None = _setting(None, "Near clipping, m; the model's, but at most 0.01.")
+    far: Positive | None = _setting(None, "Far clipping, m; the model's.")
+    quality: Literal["model", "fast"] = _setting(
+        "model", "`fast` drops shadows, reflections and multisampling."
+    )
+    frame_id: str = _setting("", "`<camera>_optical_frame` unless given.")
+    publish_tf: bool = _setting(True, "Send parent body -> `<camera>_link` -> optical frame.")
+    qos: Literal["reliable", "sensor_data"] = _setting("reliable", "`reliable` or `sensor_data`.")
+
+
+class AddedCamera(Section):
+    body: str = _setting("world", "The body that carries the camera.")
+    pose: Pose = _setting(IDENTITY, "Of `<camera>_link` in that body: it looks along x, z is up.")
+    fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
+
+
+class ModelSettings(Section):
+    topic: str = _setting("", "Take the URDF from this latched topic.")
+    world: Path | None = _setting(None, "An MJCF scene to put the robot in.")
+    base: Literal["model", "fixed", "floating"] = _setting(
+        "model", "`model` (as written; a URDF is fixed), `fixed` or `floating`."
+    )
+    pose: Pose = _setting(IDENTITY, "Where the robot goes: `x y z` or `x y z qw qx qy qz`.")
+    scale: Positive = _setting(1.0, "Uniform scale, at constant density.")
+    skip_planes: bool = _setting(False, "Leave out the robot's plane geoms.")
+    self_collision: bool = _setting(True, "False turns off contacts within the robot.")
+    gain_scale: Positive = _setting(1.0, "Multiplies actuator gains and force ranges.")
+    package_paths: tuple[Path, ...] = _setting((), "More folders to find `package://` in.")
+    xacro_args: dict[str, str] = _setting({}, "Arguments for xacro.")
+    cameras: dict[str, AddedCamera] = _setting({}, "Cameras to add.")
+
+
+class RenderBudget(Section):
+    slots: int = _setting(384, "Most frames alive at once.", ge=1, lt=2**31)
+    bytes: int = _setting(512 << 20, "Most bytes in those frames.", ge=1, lt=2**62)
+
+
+class JointMap(Section):
+    joint_map: dict[str, tuple[float, ...]] = _setting({}, "Values by joint name.")
+
+
+class Settings(Section):
+    modelfile: Path | None = _setting(None, "MJCF, MJB, URDF, xacro or USD.")
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    keyframe: str = _setting("", "Applied at load and reset, before the initial joint states.")
+    unpause: bool = _setting(True, "Start running.")
+    running: bool | None = _setting(None, "Whether it runs now; setting it pauses or resumes.")
+    realtime: Annotated[float, AfterValidator(check_realtime)] = _setting(
+        1.0, "Target real-time factor; -1 is unbounded."
+    )
+    num_steps: int = _setting(-1, "Exit after this many steps; -1 never.", ge=-1, lt=2**63)
+    clock_rate: Annotated[float, AfterValidator(_clock_rate)] = _setting(
+        200.0, "`/clock` in Hz of simulated time; 0 is every step, -1 is off."
+    )
+    seed: int = _setting(0, "Seed of the noise.", ge=0, lt=2**63)
+    viewer: Literal["auto", "none", "window", "web"] = _setting(
+        "auto", "`none`, `window` or `web`; `auto` is a window if there is a display."
+    )
+    viewer_port: int = _setting(8080, "Loopback port of the web viewer.", ge=1, le=65535)
+    headless: bool = _setting(False, "True means `viewer: none`.")
+    render_offscreen: bool = _setting(True, "False starts no render thread.")
+    render_backend: Literal["any", "egl", "osmesa"] = _setting(
+        "any", "`egl` or `osmesa` insists on that one."
+    )
+    render_backpressure_policy: Literal["drop", "wait_for_slot"] = _setting(
+        "drop", "`drop`, or `wait_for_slot` to slow physics down rather than lose a frame."
+    )
+    render_budget: RenderBudget = Field(default_factory=RenderBudget)
+    cam_config: dict[str, CameraSettings] = _setting({}, "Settings by camera name.")
+    initial_joint_positions: JointMap = Field(default_factory=JointMap)
+    initial_joint_velocities: JointMap = Field(default_factory=JointMap)
+    eval_mode: bool = _setting(False, "Close what changes the world or reads ground truth.")
+    admin_hash_file: Path | None = _setting(None, "A file with one admin hash on each line.")
+    eval_allow_step: bool = _setting(False, "Let the policy under evaluation step.")
+    eval_mocap_bodies: tuple[str, ...] = _setting((), "Mocap bodies that count as robot commands.")
+
+
+# What a parameter change can reach while the server runs.
+LIVE = ("running", "realtime", "render_backpressure_policy", "cam_config")
+NEXT_USE = ("initial_joint_positions", "initial_joint_velocities", "MujocoPlugins")
+# What a reload does not read again.
+READ_ONCE = (
+    *("unpause", "num_steps", "viewer", "viewer_port", "headless"),
+    *("render_offscreen", "render_backend", "render_budget"),
+    *("eval_mode", "admin_hash_file", "eval_allow_step", "eval_mocap_bodies"),
+)

@@ -1,0 +1,1 @@
+"""Everything that can be asked of the server, each with its class for evaluation mode."""

@@ -1,0 +1,200 @@
+"""All that comes with one load of a model, and how it is built."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any
+
+from mujoco_ros.cameras.handle import CameraHandle
+from mujoco_ros.cameras.rig import Rig
+from mujoco_ros.config.config import Config, PluginEntry
+from mujoco_ros.config.layers import flatten
+from mujoco_ros.config.options import Patch, read_options, write_options
+from mujoco_ros.core.server import Server
+from mujoco_ros.errors import ConfigError, FrameError, FrameStatusCode, ModelError, StateError
+from mujoco_ros.model.names import Names
+from mujoco_ros.model.reader import Description, compile_model
+from mujoco_ros.model.source import ModelSource
+from mujoco_ros.plugin.base import Plugin
+from mujoco_ros.plugin.host import PluginHost
+from mujoco_ros.plugin.hosted import HostedPlugin
+from mujoco_ros.sim.access import Access
+from mujoco_ros.sim.initial_state import POSITIONS, VELOCITIES, InitialState
+from mujoco_ros.sim.runtime_options import check_patch, trial_step
+from mujoco_ros.sim.simulation import Simulation
+from mujoco_ros.sim.world import World
+
+
+def keys_naming_nothing(config: Config, names: Names) -> list[str]:
+    """The settings for a keyframe, joint or camera that the model lacks."""
+    settings, joints = config.settings, names.ids("joint")
+    keys = ["keyframe"] if settings.keyframe not in ("", *names.ids("keyframe")) else []
+    keys += [
+        f"{POSITIONS}.{at}" for at in settings.initial_joint_positions.joint_map if at not in joints
+    ]
+    keys += [
+        f"{VELOCITIES}.{at}"
+        for at in settings.initial_joint_velocities.joint_map
+        if at not in joints
+    ]
+    for camera in settings.cam_config.keys() - names.ids("camera").keys():
+        section = f"cam_config.{camera}"
+        keys += [key for key in config.layer if section in (key, key.rpartition(".")[0])]
+    return keys
+
+
+class Scene:
+    """Built on the loader thread, and from `activate` on the physics thread's."""
+
+    description: Description | None
+    rig: Rig
+    initial: InitialState
+
+    def __init__(self, server: Server, source: ModelSource, config: Config, foreign: bool) -> None:
+        """`foreign`: the config was written for another model, so parts may not apply."""
+        self._server = server
+        self._sim: Simulation | None = None
+        self._builder = threading.current_thread()
+        self.source, self.config, self.foreign = source, config, foreign
+        self.host = PluginHost()
+        self.edge = server.edge.new_scene() if server.edge else None
+        self.skipped: list[str] = []
+        self.active = False
+
+    def build(self, startup_options: Patch) -> None:
+        server = self._server
+        self.host.create(self.config, self._host_plugin)
+        settings = self.config.settings
+        model, self.description = compile_model(
+            self.source, settings.model, self.host.spec_editor()
+        )
+        for warning in self.description.warnings if self.description else ():
+            server.log.warning("%s: %s", self.source, warning)
+        with self.source.blamed():
+            world = World(model)
+        if self.foreign:
+            self.skipped = keys_naming_nothing(self.config, world.names)
+            self.config = self.config.without(self.skipped)
+        else:
+            for body in settings.eval_mocap_bodies:
+                world.names.find("body", body, self.config.place("eval_mocap_bodies"))
+        self.initial = self.initial_state(world, self.config)
+        self.initial.reset(world)
+        self._start_options(world, self.config.options | startup_options)
+        self._sim = sim = Simulation(world, server.loop.clock, settings.seed)
+        self.rig = Rig(sim, world, server.renderer, self.config)
+        self.skipped += self.host.load(sim, lenient=self.foreign)
+        if self.edge is not None:
+            self.edge.serve(sim, self.rig, self.config)
+
+    def initial_state(self, world: World, config: Config) -> InitialState:
+        rest = self.description.rest_positions if self.description else {}
+        return InitialState.resolve(world, config, rest)
+
+    def _start_options(self, world: World, options: Patch) -> None:
+        try:
+            check_patch(world, options)
+        except ConfigError as error:
+            field, _, reason = str(error).partition(":")
+            raise ConfigError(f"{self.config.place(field)}:{reason}") from None
+        write_options(world.model.opt, options)
+        if (failure := trial_step(world, {})).startswith("MuJoCo"):
+            raise ModelError(f"{self.source}: {failure}")
+
+    def _host_plugin(self, kind: type[Plugin], entry: PluginEntry) -> HostedPlugin:
+        endpoints = self.edge.endpoints(entry.name) if self.edge else None
+        return HostedPlugin(kind, entry, self, self._server.gate, self._server.log, endpoints)
+
+    def activate(self) -> None:
+        self.active = True
+        self.rig.set_live(True)
+        if self.edge is not None:
+            self.edge.activate()
+
+    def close(self) -> None:
+        self.active = False
+        if hasattr(self, "rig"):
+            self.rig.set_live(False)
+            self.sim.backlog.clear(
+                FrameError(FrameStatusCode.kStaleGeneration, "the model was replaced")
+            )
+        self.host.close()
+        if self.edge is not None:
+            self.edge.close()
+
+    def model_edited(self) -> None:
+        """After a service has changed the model's properties."""
+        self.sim.foreign_access = True
+        self.sim.model_edited()
+        self.host.model_changed(self.sim)
+        if self.edge is not None:
+            self.edge.serve(self.sim, self.rig, self.config)
+            self.edge.activate()
+        self.sim.state_changed()
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[World]:
+        """The world, for code that may do anything to it."""
+        opt = self.sim.world.model.opt
+        options = read_options(opt)
+        with self.sim.lent():
+            yield self.sim.world
+        if read_options(opt) != options:
+            self._server.options_epoch += 1
+            self._server.settings_changed.emit()
+
+    def reconfigure_cameras(self, config: Config) -> None:
+        """All or nothing."""
+        settings = self.rig.resolve(config)
+        if self.edge is not None:
+            self.edge.check_cameras(self.rig, settings)
+        self.rig.reconfigure(settings)
+        if self.edge is not None and self.active:
+            self.edge.serve(self.sim, self.rig, config)
+            self.edge.activate()
+
+    # What plugins and camera handles get of the scene.
+
+    @property
+    def sim(self) -> Simulation:
+        if self._sim is None:
+            raise StateError("the model is not compiled yet; use on_load")
+        return self._sim
+
+    @property
+    def at_rest(self) -> bool:
+        return self.active and not (self._server.loop.running or self._server.loop.requests)
+
+    def submit(self, function: Callable[[], Any]) -> Future[Any]:
+        def command() -> Any:
+            if self._server.editable() is not self:
+                raise StateError("the plugin's model is not the active one")
+            return function()
+
+        return self._server.loop.commands.submit(command)
+
+    def camera(self, name: str) -> CameraHandle:
+        return CameraHandle(self.rig, name, self)
+
+    def in_hook(self) -> bool:
+        return threading.current_thread() in (self._server.loop.thread, self._builder)
+
+    def run(self, access: Access, what: str, admin_hash: str, function: Callable[[], Any]) -> Any:
+        if self.in_hook():  # Hooks are trusted.
+            return function()
+        self._server.gate.check(access, what, admin_hash)
+        self._server.forbid_reentry("a camera call")
+        return self._server.loop.commands.submit(function).result()
+
+    def resize(self, camera: str, width: int, height: int) -> None:
+        if self.active:
+            self._server.forbid_loading()
+        layer = flatten({"cam_config": {camera: {"width": width, "height": height}}})
+        config = self.config.changed(layer)
+        self.reconfigure_cameras(config)
+        self.config = config
+        if self.active:
+            self._server.config = config
+            self._server.sources = self._server.sources.with_live(layer)
+            self._server.settings_changed.emit()

@@ -1,0 +1,1 @@
+"""Model files to MjSpec and MjModel."""

@@ -1,0 +1,89 @@
+"""What the ROS layer offers to plugins, described without ROS."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
+
+from mujoco_ros.sim.access import Access
+
+Qos = Literal["reliable", "sensor_data", "latched"]
+Outcome = Literal["succeeded", "aborted", "canceled"]
+
+
+class Transform(NamedTuple):
+    """The pose of frame `child` in frame `parent`. The quaternion is w x y z."""
+
+    parent: str
+    child: str
+    position: Any
+    quaternion: Any
+
+
+class Publisher:
+    """A topic. This base class is the closed one: without ROS, or when evaluation mode hides the
+    topic, it never has a subscriber."""
+
+    subscribed = False
+
+    def message(self) -> Any:
+        """A new message of the topic's type."""
+        raise RuntimeError("the topic is closed; publish only while `subscribed`")
+
+    def serialize(self, message: Any) -> bytes:
+        raise RuntimeError("the topic is closed; publish only while `subscribed`")
+
+    def publish(self, message: Any) -> None:
+        """Takes a message, or its serialised bytes."""
+
+    def watch(self, listener: Callable[[bool], None]) -> None:
+        """Calls `listener(joined)` on the physics thread when subscribers come or go."""
+
+
+class Goal(Protocol):
+    """An accepted goal of an action. Fill in `feedback` and `result`, then send them."""
+
+    request: Any
+    feedback: Any
+    result: Any
+    on_cancel: Callable[[], None]
+
+    def send_feedback(self) -> None: ...
+
+    def finish(self, outcome: Outcome) -> None:
+        """Sends `result`. Calls after the first do nothing."""
+
+
+class Endpoints(Protocol):
+    """One plugin's share of the node. Types are classes, or names like `std_msgs/msg/Bool`."""
+
+    node: Any
+
+    def publisher(self, kind: Any, topic: str, access: Access | None, qos: Qos) -> Publisher: ...
+
+    def subscription(
+        self,
+        kind: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        access: Access | None,
+        qos: Qos,
+    ) -> None: ...
+
+    def service(
+        self, kind: Any, name: str, callback: Callable[[Any, Any], None], access: Access | None
+    ) -> None: ...
+
+    def action(
+        self, kind: Any, name: str, callback: Callable[[Goal], None], access: Access | None
+    ) -> None: ...
+
+    def claim_frame(self, parent: str, child: str) -> None: ...
+
+    def frame_parent(self, child: str) -> str | None: ...
+
+    def static_transform(self, transform: Transform) -> None: ...
+
+    def send_transforms(self, publisher: Publisher, transforms: Sequence[Transform]) -> None: ...
+
+    def clear(self) -> None: ...
+
+    def close(self) -> None: ...

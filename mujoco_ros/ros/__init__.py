@@ -1,0 +1,1 @@
+"""The node: the only part of this package that imports rclpy."""

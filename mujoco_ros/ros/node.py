@@ -1,0 +1,130 @@
+"""Node `mujoco_server`: it serves a Server to ROS."""
+
+import array
+import logging
+import threading
+from functools import partial
+from typing import Any
+
+from mujoco_ros_msgs.action import Step
+from rclpy.context import Context
+from rclpy.exceptions import InvalidHandle
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from mujoco_ros.core.operations import running
+from mujoco_ros.core.server import Server
+from mujoco_ros.errors import ConfigError
+from mujoco_ros.ros import control_services, edit_services, service, stepping, transport
+from mujoco_ros.ros.clock import ClockPublisher
+from mujoco_ros.ros.diagnostics import Diagnostics
+from mujoco_ros.ros.dispatcher import Dispatcher
+from mujoco_ros.ros.image_thread import ImageThread
+from mujoco_ros.ros.logs import RosLogHandler
+from mujoco_ros.ros.parameters import Parameters
+from mujoco_ros.ros.pool import Pool
+from mujoco_ros.ros.scene_edge import RosScene
+from mujoco_ros.ros.surface import Surface
+
+
+class ServerNode:
+    """It has a ROS context of its own, so the process may use rclpy for other things too."""
+
+    def __init__(self, ros_arguments: list[str], namespace: str = "") -> None:
+        transport.prepare_embedded_runtime()
+        self._context = Context()
+        try:
+            self._context.init(ros_arguments)
+            self.node = Node(
+                "mujoco_server",
+                context=self._context,
+                namespace=namespace or None,
+                start_parameter_services=False,
+                # This node is the source of simulated time, so it must not wait for /clock.
+                parameter_overrides=[Parameter("use_sim_time", value=False)],
+            )
+        except Exception as error:
+            self._context.try_shutdown()
+            raise ConfigError(
+                f"ROS cannot start the node: {' '.join(str(error).split())}"
+            ) from None
+
+    def given_parameters(self) -> dict[str, Any]:
+        """Those on the command line and in --params-file."""
+        with self.node.handle:
+            values = {
+                name: at.value for name, at in self.node.handle.get_parameters(Parameter).items()
+            }
+        return {
+            name: list(at) if isinstance(at, array.array) else at for name, at in values.items()
+        }
+
+    def attach(self, server: Server) -> None:
+        """From here on, the server closes the node. Call `offer` once the first load is under way."""
+        self._server = server
+        self._handler = RosLogHandler(self.node.get_logger())
+        server.log.addHandler(self._handler)
+        server.log.setLevel(logging.INFO)
+        server.log.propagate = False
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._dispatcher = Dispatcher(self.node, server.log)
+        self._images = ImageThread(server.log)
+        self._pool = Pool(server, self.node, self._executor, self._dispatcher)
+        self.surface = Surface(self._pool)
+        self._spinning = True
+        self._thread = threading.Thread(target=self._spin, name="ros-executor", daemon=True)
+        self._thread.start()
+        server.loop.about_to_move.connect(self._pool.recount_subscribers)
+        server.loop.came_to_rest.connect(lambda: (clock := self._clock()) and clock.send_if_new())
+        server.edge = self
+
+    def offer(self, use_sim_time: bool = False) -> None:
+        server, surface = self._server, self.surface
+        Parameters(server, surface, use_sim_time)
+        services = (*control_services.SERVICES, *edit_services.SERVICES, *stepping.SERVICES)
+        service.offer(server, surface, self._images, services)
+        surface.action(
+            Step, "~/step", running.step.access, partial(stepping.start_step_goal, server)
+        )
+        Diagnostics(server, surface, self._repeat_clock)
+
+    def new_scene(self) -> RosScene:
+        return RosScene(self._pool, self._images)
+
+    def _clock(self) -> ClockPublisher | None:
+        edge = self._server.scene and self._server.scene.edge
+        return edge.clock if isinstance(edge, RosScene) else None
+
+    def _repeat_clock(self) -> None:
+        if (clock := self._clock()) and not self._server.loop.running:
+            clock.send()
+
+    def _spin(self) -> None:
+        while self._spinning:
+            try:
+                self._executor.spin_once()
+            except InvalidHandle:
+                continue  # Another thread has just destroyed it.
+            except Exception:
+                self._server.log.exception("a ROS callback raised")
+
+    def close(self) -> None:
+        if hasattr(self, "_server"):
+            self._images.close()
+            # Behind the tasks that are queued, which send the results of aborted goals.
+            self._executor.create_task(
+                lambda: self._executor.create_task(setattr, self, "_spinning", False)
+            )
+            self._thread.join()
+            self._dispatcher.close()
+            self._server.log.removeHandler(self._handler)
+            self._server.log.propagate = True
+            self._executor.shutdown()
+        for waitable in list(self.node.waitables):
+            if hasattr(waitable, "action_type"):
+                waitable.destroy()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+        self._context.destroy()

@@ -1,0 +1,48 @@
+"""Creates the server's own endpoints, and keeps the class that each one declares."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.qos import qos_profile_services_default
+
+from mujoco_ros.ros.actions import Action, RosGoal
+from mujoco_ros.ros.dispatcher import Reply
+from mujoco_ros.ros.pool import Pool
+from mujoco_ros.sim.access import Access
+
+
+class Surface:
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self.node = pool, pool.node
+        # rclpy adds these by itself.
+        by_rclpy = ("/rosout", "/parameter_events", "~/get_type_description")
+        self._declared: dict[str, Access | None] = {
+            pool.full_name(at): Access.OPEN for at in by_rclpy
+        }
+
+    def declared(self) -> dict[str, Access | None]:
+        """Of every topic, service and action, those of plugins included."""
+        of_ports = {port.name: use.access for port in self._pool.ports() for use in port.uses}
+        return self._declared | of_ports
+
+    def publisher(self, kind: Any, topic: str, qos: Any) -> Any:
+        self._declared[self._pool.full_name(topic)] = Access.OPEN
+        return self.node.create_publisher(kind, topic, qos)
+
+    def service(
+        self,
+        kind: Any,
+        name: str,
+        access: Access,
+        handler: Callable[[Any, Reply], None],
+        qos: Any = qos_profile_services_default,
+    ) -> None:
+        self._declared[self._pool.full_name(name)] = access
+        self._pool.dispatcher.serve(kind, name, handler, qos)
+
+    def action(
+        self, kind: Any, name: str, access: Access, start: Callable[[RosGoal], None]
+    ) -> None:
+        self._declared[self._pool.full_name(name)] = access
+        Action(self.node, kind, name, start, lambda goal: goal.on_cancel())
+        self._pool.executor.wake()

@@ -1,0 +1,1 @@
+"""The physics thread and the state that it owns."""

@@ -1,0 +1,134 @@
+"""What a model's own actuators can do for one joint."""
+
+import math
+from dataclasses import dataclass, field
+
+import mujoco
+
+_TRN, _GAIN, _BIAS, _DYN = mujoco.mjtTrn, mujoco.mjtGain, mujoco.mjtBias, mujoco.mjtDyn
+_ON_JOINT = (int(_TRN.mjTRN_JOINT), int(_TRN.mjTRN_JOINTINPARENT))
+_FOLLOWS_CTRL = (int(_DYN.mjDYN_NONE), int(_DYN.mjDYN_FILTER), int(_DYN.mjDYN_FILTEREXACT))
+
+
+@dataclass(frozen=True)
+class Linear:
+    """An actuator whose joint force is `gain * ctrl + offset - kp * q - kv * dq`."""
+
+    actuator: int
+    ctrl: int  # Address in mjData.ctrl.
+    gain: float
+    offset: float
+    kp: float
+    kv: float
+
+    def control(self, position: float, velocity: float, effort: float) -> float:
+        """The ctrl that gives `effort + kp (position - q) + kv (velocity - dq)`."""
+        return (
+            position * (self.kp / self.gain)
+            + velocity * (self.kv / self.gain)
+            + (effort - self.offset) / self.gain
+        )
+
+
+@dataclass
+class JointActuators:
+    every: list[int] = field(default_factory=list)  # Through fixed tendons too.
+    position: Linear | None = None
+    velocity: Linear | None = None
+    motor: Linear | None = None
+    integrating: Linear | None = None  # A servo whose target is its activation.
+    low: float = -math.inf  # The joint's effort limit.
+    high: float = math.inf
+
+
+def _linear(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:
+    gain_type, bias_type = model.actuator_gaintype[actuator], model.actuator_biastype[actuator]
+    if model.actuator_plugin[actuator] >= 0 or bias_type > int(_BIAS.mjBIAS_AFFINE):
+        return None
+    bias = [float(x) * (bias_type != 0) for x in model.actuator_biasprm[actuator, :3]]
+    if gain_type == int(_GAIN.mjGAIN_PID) and model.actuator_ctrlspec[actuator] & 1:
+        gain = -bias[1]  # Its first input is the position.
+    elif gain_type == int(_GAIN.mjGAIN_FIXED):
+        gain = float(model.actuator_gainprm[actuator, 0])
+    else:
+        return None
+    if gain * gear == 0:
+        return None
+    address = int(model.actuator_ctrladr[actuator])
+    square = gear * gear
+    return Linear(
+        actuator, address, gain * gear, bias[0] * gear, -bias[1] * square, -bias[2] * square
+    )
+
+
+def _moment_arm(model: mujoco.MjModel, actuator: int, joint: int) -> float:
+    """Joint force for each unit of actuator force; 0 if the actuator does not drive the joint."""
+    target = model.actuator_trnid[actuator, 0]
+    gear = float(model.actuator_gear[model.actuator_outadr[actuator], 0])
+    if model.actuator_trntype[actuator] in _ON_JOINT:
+        return gear * bool(target == joint)
+    if model.actuator_trntype[actuator] == int(_TRN.mjTRN_TENDON):
+        start = model.tendon_adr[target]
+        for wrap in range(start, start + model.tendon_num[target]):
+            on_joint = model.wrap_type[wrap] == int(mujoco.mjtWrap.mjWRAP_JOINT)
+            if on_joint and model.wrap_objid[wrap] == joint:
+                return gear * float(model.wrap_prm[wrap])
+    return 0.0
+
+
+def _force_range(
+    model: mujoco.MjModel, actuator: int, arm: float, motor: Linear | None
+) -> list[float]:
+    low, high = -math.inf, math.inf
+    if model.actuator_forcelimited[actuator]:
+        low, high = sorted(float(x) * arm for x in model.actuator_forcerange[actuator])
+    if motor is not None and model.actuator_ctrllimited[motor.ctrl]:
+        reach = sorted(float(x) * motor.gain for x in model.actuator_ctrlrange[motor.ctrl])
+        low, high = max(low, reach[0]), min(high, reach[1])
+    return [low, high]
+
+
+def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
+    """For a hinge or slide joint."""
+    found = JointActuators()
+    ranges = []
+    nearby = (model.actuator_trnid[:, 0] == joint) | (
+        model.actuator_trntype == int(_TRN.mjTRN_TENDON)
+    )
+    for actuator in map(int, nearby.nonzero()[0]):
+        if not (arm := _moment_arm(model, actuator, joint)):
+            continue
+        found.every.append(actuator)
+        direct = model.actuator_trntype[actuator] in _ON_JOINT
+        linear = _linear(model, actuator, arm) if direct else None
+        dynamics = model.actuator_dyntype[actuator]
+        motor = None
+        if linear and linear.kp > 0 and dynamics == int(_DYN.mjDYN_INTEGRATOR):
+            found.integrating = linear
+        elif linear and linear.kp > 0 and dynamics in (*_FOLLOWS_CTRL, int(_DYN.mjDYN_PID)):
+            found.position = found.position or linear
+        elif linear and linear.kp == 0 and dynamics in _FOLLOWS_CTRL:
+            if linear.kv > 0:
+                found.velocity = found.velocity or linear
+            else:
+                found.motor, motor = found.motor or linear, linear
+        ranges.append(_force_range(model, actuator, arm, motor))
+    if ranges:
+        found.low, found.high = map(sum, zip(*ranges, strict=True))
+    if model.jnt_actfrclimited[joint]:
+        low, high = model.jnt_actfrcrange[joint].tolist()
+        found.low, found.high = max(found.low, low), min(found.high, high)
+    return found
+
+
+def hold_position(model: mujoco.MjModel, data: mujoco.MjData, joint: int) -> None:
+    """Makes the joint's present position the target of its position servo, if it has one."""
+    own = joint_actuators(model, joint)
+    position = float(data.qpos[model.jnt_qposadr[joint]])
+    for servo in filter(None, (own.position, own.integrating)):
+        target = servo.control(position, 0.0, 0.0)
+        if servo is own.position:
+            data.ctrl[servo.ctrl] = target
+        is_pid = model.actuator_dyntype[servo.actuator] == int(_DYN.mjDYN_PID)
+        if model.actuator_actnum[servo.actuator] == 1 and not is_pid:
+            data.act[model.actuator_actadr[servo.actuator]] = target

@@ -1,0 +1,77 @@
+"""The queue through which every other thread reaches the physics thread."""
+
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from mujoco_ros import limits
+from mujoco_ros.errors import StateError
+
+_Command = tuple[Callable[[], Any], Future[Any]]
+
+
+def settle(future: Future[Any], function: Callable[[], Any]) -> None:
+    """Gives `future` the outcome of `function`. If that is a future too, it is followed."""
+    try:
+        result = function()
+    except BaseException as error:
+        future.set_exception(error)
+        return
+    if isinstance(result, Future):
+        result.add_done_callback(lambda inner: settle(future, inner.result))
+    else:
+        future.set_result(result)
+
+
+def new_future() -> Future[Any]:
+    """One that its holder cannot cancel: a command is carried out whole or refused."""
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
+class CommandQueue:
+    def __init__(self) -> None:
+        self._queue: queue.SimpleQueue[_Command | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._closed = False
+        self.empty = self._queue.empty
+        # Cuts the native batch under way short.
+        self.interrupt: Callable[[], None] = lambda: None
+
+    def submit(self, function: Callable[[], Any], *, essential: bool = False) -> Future[Any]:
+        """Any thread. A full queue refuses, except for the server's own `essential` commands."""
+        future = new_future()
+        with self._lock:
+            if self._closed:
+                future.set_exception(StateError("the simulation is shut down"))
+            elif not essential and self._queue.qsize() >= limits.QUEUED_COMMANDS:
+                future.set_exception(StateError(f"{limits.QUEUED_COMMANDS} commands are waiting"))
+            else:
+                self._queue.put((function, future))
+        self.interrupt()
+        return future
+
+    def wake(self) -> None:
+        self._queue.put(None)
+
+    def drain(self, timeout: float | None) -> None:
+        """Waits up to `timeout` for a command, then runs those that are there at that moment."""
+        try:
+            command = self._queue.get(timeout=timeout)
+        except queue.Empty:
+            return
+        for later in range(self._queue.qsize(), -1, -1):
+            if command is not None:
+                settle(command[1], command[0])
+            if later:
+                command = self._queue.get()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        while not self._queue.empty():
+            if command := self._queue.get():
+                command[1].set_exception(StateError("the simulation is shut down"))

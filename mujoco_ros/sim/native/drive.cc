@@ -1,0 +1,68 @@
+#include "drive.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace mujoco_ros {
+namespace {
+
+// The last actuator group that MuJoCo can disable.
+constexpr int kMutedGroup = 30;
+
+}  // namespace
+
+void Drive::Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
+                const std::vector<std::pair<int, double>>& caps) {
+  laws_ = std::move(laws);
+  applied_.resize(laws_.size());
+  std::fill(force_.begin(), force_.end(), 0);
+  mutes_.clear();
+  for (const int actuator : muted) mutes_.push_back({actuator, 0});
+  caps_.clear();
+  for (const auto& [joint, limit] : caps) caps_.push_back({joint, limit, false, 0, 0});
+}
+
+void Drive::Engage() {
+  for (std::size_t i = 0; i < laws_.size(); ++i) {
+    applied_[i] = data_->qfrc_applied[model_->jnt_dofadr[laws_[i].joint]];
+  }
+  disabled_groups_ = model_->opt.disableactuator;
+  if (!mutes_.empty()) model_->opt.disableactuator |= 1 << kMutedGroup;
+  for (Mute& mute : mutes_) {
+    mute.group = std::exchange(model_->actuator_group[mute.actuator], kMutedGroup);
+  }
+  for (Cap& cap : caps_) {
+    mjtNum* range = model_->jnt_actfrcrange + (2L * cap.joint);
+    cap.limited = std::exchange(model_->jnt_actfrclimited[cap.joint], true);
+    cap.low = std::exchange(range[0], cap.limited ? std::max(range[0], -cap.limit) : -cap.limit);
+    cap.high = std::exchange(range[1], cap.limited ? std::min(range[1], cap.limit) : cap.limit);
+  }
+}
+
+void Drive::Apply() {
+  const bool enabled = (model_->opt.disableflags & mjDSBL_ACTUATION) == 0;
+  for (std::size_t i = 0; i < laws_.size(); ++i) {
+    const JointLaw& law = laws_[i];
+    const int dof = model_->jnt_dofadr[law.joint];
+    const double error = law.position - data_->qpos[model_->jnt_qposadr[law.joint]];
+    const double force =
+        law.effort + (law.kp * error) + (law.kd * (law.velocity - data_->qvel[dof]));
+    force_[dof] = enabled ? std::min(std::max(force, law.low), law.high) : 0;
+    data_->qfrc_applied[dof] = applied_[i] + force_[dof];
+  }
+}
+
+void Drive::Disengage() {
+  for (std::size_t i = 0; i < laws_.size(); ++i) {
+    data_->qfrc_applied[model_->jnt_dofadr[laws_[i].joint]] = applied_[i];
+  }
+  model_->opt.disableactuator = disabled_groups_;
+  for (const Mute& mute : mutes_) model_->actuator_group[mute.actuator] = mute.group;
+  for (const Cap& cap : caps_) {
+    model_->jnt_actfrclimited[cap.joint] = cap.limited;
+    model_->jnt_actfrcrange[2L * cap.joint] = cap.low;
+    model_->jnt_actfrcrange[(2L * cap.joint) + 1] = cap.high;
+  }
+}
+
+}  // namespace mujoco_ros

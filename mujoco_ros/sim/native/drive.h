@@ -1,0 +1,62 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <utility>
+#include <vector>
+
+namespace mujoco_ros {
+
+// force = effort + kp (position - q) + kd (velocity - dq), clamped to [low, high].
+struct JointLaw {
+  int joint = 0;
+  double position = 0;
+  double velocity = 0;
+  double effort = 0;
+  double kp = 0;
+  double kd = 0;
+  double low = 0;
+  double high = 0;
+};
+
+// Applies joint commands that no actuator of the model can carry out.
+// It edits the model and data between Engage and Disengage only.
+class Drive {
+ public:
+  Drive(mjModel* model, mjData* data) : model_(model), data_(data), force_(model->nv) {}
+
+  // `muted` actuators give no force. `caps` lower the limit on a joint's actuator force.
+  void Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
+           const std::vector<std::pair<int, double>>& caps);
+
+  void Engage();
+  void Apply();
+  void Disengage();
+
+  // The force of the last Apply, for each degree of freedom.
+  std::vector<double>& force() { return force_; }
+
+ private:
+  struct Mute {
+    int actuator;
+    int group;
+  };
+  struct Cap {
+    int joint;
+    double limit;
+    bool limited;
+    double low;
+    double high;
+  };
+
+  mjModel* model_;
+  mjData* data_;
+  std::vector<JointLaw> laws_;
+  std::vector<Mute> mutes_;
+  std::vector<Cap> caps_;
+  std::vector<double> force_;
+  std::vector<double> applied_;  // What others had put into qfrc_applied, for each law.
+  int disabled_groups_ = 0;
+};
+
+}  // namespace mujoco_ros

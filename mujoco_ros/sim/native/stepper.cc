@@ -1,0 +1,125 @@
+#include "stepper.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "mujoco_guard.h"
+
+namespace mujoco_ros {
+namespace {
+
+constexpr int kRollBackState = mjSTATE_TIME | mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
+
+// MuJoCo's own test: not a number, or beyond mjMAXVAL. Returns the index, or -1.
+int FirstBad(const mjtNum* values, mjtSize count) {
+  const mjtNum* bad =
+      std::find_if(values, values + count, [](mjtNum x) { return !(std::abs(x) <= mjMAXVAL); });
+  return bad == values + count ? -1 : static_cast<int>(bad - values);
+}
+
+}  // namespace
+
+Stepper::Stepper(mjModel* model, mjData* data)
+    : model_(model),
+      data_(data),
+      drive_(model, data),
+      last_good_(mj_stateSize(model, kRollBackState)) {}
+
+// Outside such a call, the model and data show nothing of the stepper or the drive.
+template <typename Function>
+void Stepper::RunEngine(Function function) {
+  const int flags = model_->opt.disableflags;
+  model_->opt.disableflags |= mjDSBL_AUTORESET;
+  drive_.Engage();
+  if (const auto error = Guarded(function)) {
+    divergence_ = Divergence{"MuJoCo stopped with an error: " + *error};
+    data_->pstack = data_->pbase = 0;  // The error left the engine's stack frames behind.
+    if (in_step_) RollBack();
+  }
+  drive_.Disengage();
+  model_->opt.disableflags = flags;
+}
+
+std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
+  std::int64_t done = 0;
+  divergence_.reset();
+  RunEngine([&] {
+    while (done < steps && Step()) {
+      if (++done == steps) {
+        Compute(stage);
+      } else if (interrupted_.load(std::memory_order_relaxed) || Clock::now() > deadline) {
+        break;
+      }
+    }
+  });
+  interrupted_.store(false, std::memory_order_relaxed);
+  return done;
+}
+
+void Stepper::Refresh(Stage stage) {
+  divergence_.reset();
+  RunEngine([&] {
+    if (CheckState()) Compute(stage);
+  });
+}
+
+bool Stepper::Step() {
+  mj_getState(model_, data_, last_good_.data(), kRollBackState);
+  in_step_ = true;
+  // mj_step2 reuses what an observer had computed, but would turn RK4 into Euler.
+  if (stage_ >= kMotion && model_->opt.integrator != mjINT_RK4) {
+    mj_step2(model_, data_);
+  } else {
+    drive_.Apply();
+    mj_step(model_, data_);
+  }
+  stage_ = kState;
+  if (CheckAcceleration() && CheckState()) {
+    in_step_ = false;
+    return true;
+  }
+  RollBack();
+  return false;
+}
+
+void Stepper::Compute(Stage stage) {
+  if (stage <= stage_) return;
+  if (stage_ < kMotion) {
+    drive_.Apply();
+    mj_step1(model_, data_);
+  }
+  if (stage == kActuation) mj_fwdActuation(model_, data_);
+  if (stage == kForces) {
+    mj_forwardSkip(model_, data_, mjSTAGE_VEL, 0);
+    if (!CheckAcceleration()) return;
+  }
+  stage_ = stage;
+}
+
+bool Stepper::CheckState() {
+  if (const int qpos = FirstBad(data_->qpos, model_->nq); qpos >= 0) {
+    divergence_ = Divergence{"position", qpos, -1};
+  } else if (const int dof = FirstBad(data_->qvel, model_->nv); dof >= 0) {
+    divergence_ = Divergence{"velocity", -1, dof};
+  }
+  return !divergence_;
+}
+
+bool Stepper::CheckAcceleration() {
+  if (const int dof = FirstBad(data_->qacc, model_->nv); dof >= 0) {
+    divergence_ = Divergence{"acceleration", -1, dof};
+  }
+  return !divergence_;
+}
+
+void Stepper::RollBack() {
+  mj_setState(model_, data_, last_good_.data(), kRollBackState);
+  mju_zero(data_->qacc_warmstart, static_cast<int>(model_->nv));
+  stage_ = kState;
+  in_step_ = false;
+}
+
+}  // namespace mujoco_ros

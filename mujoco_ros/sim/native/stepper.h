@@ -1,0 +1,64 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drive.h"
+
+namespace mujoco_ros {
+
+// How much of mjData describes the present state. Each stage includes those before it.
+enum Stage : std::uint8_t { kState, kMotion, kActuation, kForces };
+
+struct Divergence {
+  std::string what;
+  int qpos = -1;  // The first bad entry, where known.
+  int dof = -1;
+};
+
+// Steps one model and data, and knows which derived values are up to date.
+// It gives the trajectory of a plain mj_step loop, however it is observed in between.
+class Stepper {
+ public:
+  Stepper(mjModel* model, mjData* data);
+
+  // Takes up to `steps` steps and returns how many. It stops early when interrupted, after
+  // `seconds` of wall time, or on divergence, which leaves the last finite state in place.
+  // After the last of all `steps`, it refreshes to `stage`.
+  std::int64_t Advance(std::int64_t steps, double seconds, Stage stage);
+
+  void Refresh(Stage stage);
+  void Invalidate() { stage_ = kState; }
+
+  // Ends the Advance under way after its present step. Any thread.
+  void Interrupt() { interrupted_.store(true, std::memory_order_relaxed); }
+
+  [[nodiscard]] Stage stage() const { return stage_; }
+  [[nodiscard]] const std::optional<Divergence>& divergence() const { return divergence_; }
+  Drive& drive() { return drive_; }
+
+ private:
+  template <typename Function>
+  void RunEngine(Function function);
+  bool Step();
+  void Compute(Stage stage);
+  bool CheckState();
+  bool CheckAcceleration();
+  void RollBack();
+
+  mjModel* model_;
+  mjData* data_;
+  Drive drive_;
+  Stage stage_ = kState;
+  std::atomic<bool> interrupted_{false};
+  std::optional<Divergence> divergence_;
+  std::vector<mjtNum> last_good_;
+  bool in_step_ = false;
+};
+
+}  // namespace mujoco_ros

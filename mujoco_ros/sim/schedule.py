@@ -1,0 +1,118 @@
+"""What is due when, in integer nanoseconds of episode time."""
+
+import enum
+from collections.abc import Callable
+from fractions import Fraction
+
+NEVER = 1 << 200
+
+
+class Stage(enum.IntEnum):
+    """How much of mjData must describe the present state. Each includes those before it."""
+
+    STATE = 0  # qpos, qvel and the inputs.
+    MOTION = 1  # Poses, velocities, contact points, and the sensors that need no more.
+    ACTUATION = 2  # Actuator forces.
+    FORCES = 3  # All that mj_forward gives.
+
+
+class Task:
+    """A callback at the first step at or after each multiple of its period.
+
+    That depends on episode time alone, so the rate never drifts and a restored state carries on
+    with the same cadence. An observer only reads; it runs after the other tasks of its step, and
+    again whenever the state changes without a step.
+    """
+
+    def __init__(
+        self,
+        schedule: "Schedule",
+        rate: float,
+        callback: Callable[[], None],
+        stage: Stage,
+        observer: bool,
+    ) -> None:
+        period = Fraction(10**9) / Fraction(str(rate)) if rate else Fraction(1)
+        self._schedule = schedule
+        self._ns, self._per = period.numerator, period.denominator
+        self._active = False
+        self.callback = callback
+        self.stage = int(stage)
+        self.observer = observer
+        self.rank = 2 * observer  # Within a step, lower ranks run first.
+        self.due_ns = NEVER
+
+    @property
+    def active(self) -> bool:
+        """An inactive task costs nothing."""
+        return self._active
+
+    @active.setter
+    def active(self, active: bool) -> None:
+        if active != self._active:
+            self._active = active
+            self._schedule.update(self)
+
+    def plan(self, now_ns: int) -> None:
+        self.due_ns = -(-(now_ns * self._per // self._ns + 1) * self._ns // self._per)
+
+    def postpone(self, due_ns: int) -> None:
+        """Skips the calls before that episode time."""
+        self.due_ns = due_ns
+        self._schedule.look_ahead()
+
+    def cancel(self) -> None:
+        self.active = False
+        self._schedule.tasks.pop(self, None)
+
+
+class Schedule:
+    """Also keeps episode time. Physics thread only, once its simulation is active."""
+
+    def __init__(self) -> None:
+        self.now_ns = 0
+        self.next_ns = NEVER
+        self.next_stage = 0
+        self.tasks: dict[Task, None] = {}  # An ordered set.
+        self.active: list[Task] = []
+
+    def add(
+        self,
+        rate: float,
+        callback: Callable[[], None],
+        stage: Stage = Stage.STATE,
+        observer: bool = False,
+    ) -> Task:
+        """`rate` is in Hz, and 0 means every step. The task starts inactive."""
+        task = Task(self, rate, callback, stage, observer)
+        self.tasks[task] = None
+        return task
+
+    def update(self, task: Task) -> None:
+        task.plan(self.now_ns)
+        # A new list: a task may switch tasks on and off while the old one is being run through.
+        self.active = sorted((t for t in self.tasks if t.active), key=lambda t: t.rank)
+        self.look_ahead()
+
+    def jump_to(self, now_ns: int) -> None:
+        self.now_ns = now_ns
+        for task in self.active:
+            task.plan(now_ns)
+        self.look_ahead()
+
+    def run_due(self, refresh: Callable[[int], bool]) -> None:
+        """`refresh` computes a stage, or says that it cannot."""
+        now = self.now_ns
+        for task in self.active:
+            if task.due_ns <= now and task._active:
+                task.plan(now)
+                if not task.stage or refresh(task.stage):
+                    task.callback()
+        self.look_ahead()
+
+    def look_ahead(self) -> None:
+        due, stage = NEVER, 0
+        for task in self.active:
+            if task.due_ns < due or (task.due_ns == due and task.stage > stage):
+                due, stage = task.due_ns, task.stage
+        self.next_ns, self.next_stage = due, stage

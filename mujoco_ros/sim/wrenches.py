@@ -1,0 +1,50 @@
+"""External wrenches that last for a given simulated time."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from mujoco_ros import limits
+from mujoco_ros.sim.schedule import NEVER, Schedule
+from mujoco_ros.sim.world import World
+
+
+class Wrench(NamedTuple):
+    body: str
+    values: tuple[float, ...]  # Force, then torque; world axes, at the centre of mass.
+    until_ns: int  # Episode time.
+
+
+class Wrenches:
+    """While a body has wrenches, and when the last one ends, this sets its xfrc_applied."""
+
+    def __init__(self, schedule: Schedule, world: Callable[[], World]) -> None:
+        self._schedule, self._world = schedule, world
+        self._task = schedule.add(0, self._expire)
+        self.active: list[Wrench] = []
+
+    def add(self, wrench: Wrench) -> None:
+        limits.check_size("number of active wrenches", len(self.active) + 1, limits.ACTIVE_WRENCHES)
+        self.track([*self.active, wrench])
+        self._write([wrench.body])
+
+    def track(self, wrenches: Iterable[Wrench]) -> None:
+        """Takes over wrenches that xfrc_applied holds already."""
+        self.active = [at for at in wrenches if at.body in self._world().names.ids("body")]
+        self._task.active = bool(self.active)
+        self._task.postpone(min((wrench.until_ns for wrench in self.active), default=NEVER))
+
+    def _expire(self) -> None:
+        ended = [wrench for wrench in self.active if wrench.until_ns <= self._schedule.now_ns]
+        self.track(wrench for wrench in self.active if wrench not in ended)
+        self._write([wrench.body for wrench in ended])
+
+    def _write(self, bodies: list[str]) -> None:
+        world = self._world()
+        applied = world.data.xfrc_applied
+        for body in set(bodies):
+            row = applied[world.names.find("body", body)]
+            row[:] = 0
+            for wrench in self.active:
+                if wrench.body == body:
+                    row += wrench.values
+        world.stepper.invalidate()
