@@ -1,0 +1,21 @@
+# A wheeled base in a room: /cmd_vel in; /odom, /scan, /imu and TF out.
+modelfile: ../assets/rover.xml
+
+cam_config:
+  front: {stream_type: [rgb, depth], width: 320, height: 240, quality: fast}
+  overhead: {width: 640, height: 480, frequency: 10, quality: fast}
+
+MujocoPlugins:
+  - type: joint_states
+  - type: diff_drive                # The wheels' radius and separation come from the model.
+    left_wheel_names: [left_wheel]
+    right_wheel_names: [right_wheel]
+  - type: laser
+    site_attached: laser
+    max_range: 12
+  - type: sensors
+    compound:
+      imu: {type: imu, topic: imu, sensors: [accelerometer, gyro, orientation]}
+  - type: ground_truth              # To judge odometry and localisation by.
+    odometry: [base_link]
+    publish_tf: false

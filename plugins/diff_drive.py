@@ -1,0 +1,180 @@
+"""`diff_drive`: `cmd_vel` in, wheel odometry out."""
+
+import math
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from mujoco_ros import Access, ConfigError, JointTarget, RequestError, Stage, Transform, messages
+from mujoco_ros_plugins.rebinding import RebindingPlugin
+from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, Positive, setting
+
+_Diagonal = tuple[float, float, float, float, float, float]
+_PLANAR_VARIANCES = (1e-3, 1e-3, 1e6, 1e6, 1e6, 1e-2)
+# Odometry is integrated at a rate of its own, so that it does not depend on who listens.
+_INTEGRATION_RATE = 100.0
+
+
+class DiffDriveSettings(DrivingSettings):
+    left_wheel_names: tuple[str, ...] = setting(..., "Hinge joints.", min_length=1)
+    right_wheel_names: tuple[str, ...] = setting(..., "Hinge joints.", min_length=1)
+    wheel_separation: Positive | None = setting(None, "m; from the model if unset.")
+    wheel_radius: Positive | None = setting(None, "m; from the wheel's geom if unset.")
+    wheel_separation_multiplier: Positive = setting(1.0, "Makes up for skidding in turns.")
+    stamped: bool = setting(False, "`cmd_vel` is a TwistStamped, not a Twist.")
+    cmd_vel_topic: str = setting("cmd_vel", "Commands.")
+    cmd_vel_timeout: NotNegative = setting(0.5, "Simulated seconds until it stops; 0 is never.")
+    odom_topic: str = setting("odom", "nav_msgs/Odometry.")
+    publish_rate: NotNegative = setting(50.0, "Hz of the odometry and its TF.")
+    odom_frame_id: str = setting("", "`odom` unless given, under the `namespace` if there is one.")
+    base_frame_id: str = setting("", "The top body of the robot unless given.")
+    enable_odom_tf: bool = setting(True, "Send odom frame -> base frame.")
+    pose_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
+    twist_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
+
+
+def _wheel_radius(model: mujoco.MjModel, joint: int) -> float:
+    round_types = [
+        int(getattr(mujoco.mjtGeom, f"mjGEOM_{at}")) for at in ("SPHERE", "CYLINDER", "ELLIPSOID")
+    ]
+    geoms = (model.geom_bodyid == model.jnt_bodyid[joint]) & np.isin(model.geom_type, round_types)
+    if not geoms.any():
+        raise ConfigError("the wheel has no round geom to measure; set wheel_radius")
+    return float(model.geom_size[geoms, 0].max())
+
+
+class DiffDrive(RebindingPlugin):
+    """The base's x axis points forward and its z axis up. Wheel axes may point either way."""
+
+    Config = DiffDriveSettings
+    config: DiffDriveSettings
+
+    def __init__(self) -> None:
+        self._pose = [0.0, 0.0, 0.0]  # x, y, yaw
+        self._travelled: list[float] = []  # By each side, when the pose was last integrated.
+        self._stop_at_ns: int | None = None
+
+    def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        config, context, ros = self.config, self.context, self.context.ros
+        base = self._measure(model, data)
+        config.apply_gains(context)
+        odom_frame = config.odom_frame_id or f"{config.namespace.strip('/')}/odom".lstrip("/")
+        self._frames = (odom_frame, config.base_frame_id or context.names.label("body", base))
+        kind = "geometry_msgs/msg/Twist" + "Stamped" * config.stamped
+        ros.subscription(
+            kind, config.resolve(config.cmd_vel_topic), self._on_command, access=Access.OPEN
+        )
+        context.every(_INTEGRATION_RATE, self._update, needs=Stage.STATE)
+        self._odom = ros.publisher(
+            "nav_msgs/msg/Odometry", config.resolve(config.odom_topic), access=Access.OPEN
+        )
+        context.every(
+            config.publish_rate, self._publish_odometry, needs=Stage.STATE, publishes=[self._odom]
+        )
+        if config.enable_odom_tf:
+            self._tf = ros.tf_publisher([self._frames], access=Access.OPEN)
+            context.every(
+                config.publish_rate, self._publish_tf, needs=Stage.STATE, publishes=[self._tf]
+            )
+        if not self._travelled:
+            self.on_reset(model, data)
+
+    def _measure(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
+        """Reads the wheels' geometry. Returns the base body."""
+        config, names = self.config, self.context.names
+        self._names = [*config.left_wheel_names, *config.right_wheel_names]
+        joints = [names.find_scalar_joint(name, "wheel names") for name in self._names]
+        base = int(model.body_rootid[model.jnt_bodyid[joints[0]]])
+        left = data.xmat[base].reshape(3, 3)[:, 1]
+        alignment = data.xaxis[joints] @ left
+        if np.abs(alignment).min() < 0.5:
+            raise ConfigError(
+                "the wheels must turn about the base's y axis, with x pointing forward"
+            )
+        self._is_left = np.arange(len(joints)) < len(config.left_wheel_names)
+        self._metres_per_radian = np.sign(alignment) * (
+            config.wheel_radius or _wheel_radius(model, joints[0])
+        )
+        sides = self._by_side(data.xanchor[joints] @ left)
+        separation = config.wheel_separation or round(sides[0] - sides[1], 9)
+        if separation <= 0:
+            raise ConfigError("left_wheel_names are not to the left of right_wheel_names")
+        self._separation = separation * config.wheel_separation_multiplier
+        self._data, self._qpos, self._dofs = (
+            data,
+            model.jnt_qposadr[joints],
+            model.jnt_dofadr[joints],
+        )
+        return base
+
+    def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._pose, self._stop_at_ns = [0.0, 0.0, 0.0], None
+        self._travelled = self._by_side(data.qpos[self._qpos] * self._metres_per_radian)
+        self._drive(0.0, 0.0)
+
+    def save_state(self) -> Any:
+        return [self._pose, self._travelled, self._stop_at_ns]
+
+    def restore_state(self, state: Any) -> None:
+        travelled = self._by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
+        self._pose, self._travelled, self._stop_at_ns = state or ([0.0, 0.0, 0.0], travelled, 0)
+
+    def _by_side(self, values: Any) -> list[float]:
+        return [float(values[self._is_left].mean()), float(values[~self._is_left].mean())]
+
+    def _drive(self, forward: float, turn: float) -> None:
+        speeds = forward + np.where(self._is_left, -0.5, 0.5) * turn * self._separation
+        rates = (speeds / self._metres_per_radian).tolist()
+        self.context.command_joints(
+            {name: JointTarget(velocity=x) for name, x in zip(self._names, rates, strict=True)}
+        )
+
+    def _on_command(self, message: Any) -> None:
+        twist = getattr(message, "twist", message)
+        if not (math.isfinite(twist.linear.x) and math.isfinite(twist.angular.z)):
+            raise RequestError("linear.x and angular.z must be finite")
+        self._drive(twist.linear.x, twist.angular.z)
+        timeout_ns = round(self.config.cmd_vel_timeout * 1e9)
+        self._stop_at_ns = self.context.episode_ns + timeout_ns if timeout_ns else None
+
+    def _odometry(self) -> tuple[list[float], list[float]]:
+        """The pose now, along the arc since the last update, and each side's distance."""
+        travelled = self._by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
+        left, right = (now - then for now, then in zip(travelled, self._travelled, strict=True))
+        x, y, yaw = self._pose
+        half_turn = (right - left) / self._separation / 2
+        chord = (left + right) / 2 * (math.sin(half_turn) / half_turn if half_turn else 1.0)
+        heading = yaw + half_turn
+        return [
+            x + chord * math.cos(heading),
+            y + chord * math.sin(heading),
+            heading + half_turn,
+        ], travelled
+
+    def _update(self) -> None:
+        self._pose, self._travelled = self._odometry()
+        if self._stop_at_ns is not None and self.context.episode_ns >= self._stop_at_ns:
+            self._stop_at_ns = None
+            self._drive(0.0, 0.0)
+
+    def _transform(self) -> Transform:
+        x, y, yaw = self._odometry()[0]
+        return Transform(
+            *self._frames, (x, y, 0.0), (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2))
+        )
+
+    def _publish_tf(self) -> None:
+        self.context.ros.send_transforms(self._tf, [self._transform()])
+
+    def _publish_odometry(self) -> None:
+        message = self._odom.message()
+        parent, message.child_frame_id, position, quaternion = self._transform()
+        messages.set_header(message.header, self.context.time_ns, parent)
+        messages.set_pose(message.pose.pose, position, quaternion)
+        left, right = self._by_side(self._data.qvel[self._dofs] * self._metres_per_radian)
+        message.twist.twist.linear.x = (left + right) / 2
+        message.twist.twist.angular.z = (right - left) / self._separation
+        message.pose.covariance = messages.covariance(self.config.pose_covariance_diagonal)
+        message.twist.covariance = messages.covariance(self.config.twist_covariance_diagonal)
+        self._odom.publish(message)

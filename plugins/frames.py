@@ -1,0 +1,43 @@
+"""TF frames for the parts of a model that are fixed to a body."""
+
+from typing import NamedTuple
+
+import mujoco
+
+from mujoco_ros import Names, Transform
+
+_OBJ = mujoco.mjtObj
+# The kind, the prefix of its arrays in the model, and what keeps its name apart from a body's.
+_PARTS = {
+    int(_OBJ.mjOBJ_SITE): ("site", "site", ""),
+    int(_OBJ.mjOBJ_GEOM): ("geom", "geom", "_geom"),
+    int(_OBJ.mjOBJ_CAMERA): ("camera", "cam", "_camera"),
+}
+
+
+class Frame(NamedTuple):
+    name: str
+    transform: Transform | None = None  # From its body, unless it is a body.
+
+
+WORLD = Frame("world")
+
+
+def frame_of(model: mujoco.MjModel, names: Names, kind: int, index: int) -> Frame:
+    """`kind` is an mjtObj. MuJoCo's `body` is the inertial frame, and `xbody` the body's own."""
+    kind = int(kind)
+    if index < 0:
+        return WORLD
+    if kind in _PARTS:
+        part, prefix, suffix = _PARTS[kind]
+        name = names.label(part, index) + suffix
+        name += "_site" * (name in names.ids("body"))
+        body, *pose = (getattr(model, f"{prefix}_{at}")[index] for at in ("bodyid", "pos", "quat"))
+        return Frame(name, Transform(names.label("body", body), name, *pose))
+    body_name = names.label("body", index)
+    if kind == int(_OBJ.mjOBJ_BODY) and index > 0:
+        name = f"{body_name}_inertial"
+        return Frame(
+            name, Transform(body_name, name, model.body_ipos[index], model.body_iquat[index])
+        )
+    return Frame(body_name)

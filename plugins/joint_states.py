@@ -1,0 +1,25 @@
+"""`joint_states`: the positions, velocities and efforts of hinge and slide joints."""
+
+import mujoco
+
+from mujoco_ros_plugins.joint_state_topic import JointStateTopic, choose_joints
+from mujoco_ros_plugins.rebinding import RebindingPlugin
+from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
+
+
+class JointStatesSettings(PluginSettings):
+    topic: str = setting("joint_states", "sensor_msgs/JointState.")
+    rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
+    joints: tuple[str, ...] = setting((), "All named hinge and slide joints if empty.")
+    effort: bool = setting(True, "Include what actuators and joint commands apply.")
+
+
+class JointStates(RebindingPlugin):
+    Config = JointStatesSettings
+    config: JointStatesSettings
+
+    def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        config = self.config
+        joints = choose_joints(self.context, config.joints)
+        topic = config.resolve(config.topic)
+        JointStateTopic(self.context, model, data, topic, joints, config.rate, config.effort)
