@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "messages",
     "Access",
     "AccessError",
     "CameraHandle",
@@ -63,6 +62,7 @@ __all__ = [
     "Task",
     "Transform",
     "UnknownNameError",
+    "messages",
 ]
 
 # Imported on first use, so that the launch file and `doctor` work where MuJoCo does not.

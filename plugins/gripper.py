@@ -73,7 +73,7 @@ class Gripper(RebindingPlugin):
         self._task.active = True
 
     def _check(self) -> None:
-        """Speed is averaged between checks, so that a chattering contact still counts as a stall."""
+        """Speed is averaged between checks, so that a chattering contact is still a stall."""
         assert self._goal is not None
         config, goal, now, position = (
             self.config,

@@ -20,7 +20,7 @@ def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int
 
 
 class JointStateTopic:
-    """The message is serialised once. After that its numbers are written straight into the bytes."""
+    """The message is serialised once. After that its numbers go straight into the bytes."""
 
     def __init__(
         self,

@@ -92,7 +92,7 @@ class Rig:
             camera.settings, camera.history_depth = new, depth
             if restart:
                 consumer = self.renderer.require().consumer(True, depth) if depth else None
-                camera.history = consumer and Demand(consumer, new.stream_type)
+                camera.history = Demand(consumer, new.stream_type) if consumer else None
             camera.update()
             if restart and camera.history is not None and self.live:
                 camera.capture_due(camera.history)

@@ -23,7 +23,11 @@ class PluginEntry:
     name: str
     type: str
     settings: Layer
-    place: str
+    origin: str  # The file that names it, if any.
+
+    @property
+    def place(self) -> str:
+        return f"{self.origin}: " * bool(self.origin) + f"{PLUGINS}.{self.name}"
 
 
 def _options(layer: Layer) -> Patch:
@@ -55,7 +59,7 @@ def _plugins(layer: Layer) -> tuple[PluginEntry, ...]:
         settings = layers.below(layer, f"{PLUGINS}.{name}")
         kind = settings.pop("type", listed)
         type_name = name if kind is listed else str(kind.value)
-        plugins.append(PluginEntry(name, type_name, settings, kind.place(f"{PLUGINS}.{name}")))
+        plugins.append(PluginEntry(name, type_name, settings, kind.origin))
     return tuple(plugins)
 
 

@@ -119,20 +119,23 @@ def _insert(tree: dict[str, Any], path: list[str], leaf: Any, entry: Entry) -> N
         tree[path[-1]] = value
 
 
-def _explain(error: ValidationError, layer: Layer, prefix: str) -> str:
+def _explain(error: ValidationError, layer: Layer, prefix: str, origin: str) -> str:
     first = error.errors()[0]
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     message = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
     if first["type"] == "missing":
         message = "needs more values" if key in layer else "is required"
     related = [at for name, at in layer.items() if name.startswith(key)] or list(layer.values())
-    entry = layer.get(key) or (related[-1] if related else Entry(None, "", Path()))
+    entry = layer.get(key) or (related[-1] if related else Entry(None, origin, Path()))
     got = f" (got {values.show(entry.value)})" if key in layer else ""
     return f"{entry.place((prefix + key).rstrip('.'))}: {message}{got}"
 
 
-def build(model: type[Model], layer: Layer, prefix: str = "", also: Iterable[str] = ()) -> Model:
-    """`prefix` goes before keys in messages; `also` are further names to suggest."""
+def build(
+    model: type[Model], layer: Layer, prefix: str = "", also: Iterable[str] = (), origin: str = ""
+) -> Model:
+    """`prefix` goes before keys in messages; `also` are further names to suggest; `origin` is
+    the file to blame for a missing key."""
     tree: dict[str, Any] = {}
     for key, entry in layer.items():
         try:
@@ -142,4 +145,4 @@ def build(model: type[Model], layer: Layer, prefix: str = "", also: Iterable[str
     try:
         return model.model_validate(tree)
     except ValidationError as error:
-        raise ConfigError(_explain(error, layer, prefix)) from None
+        raise ConfigError(_explain(error, layer, prefix, origin)) from None

@@ -15,7 +15,7 @@ from mujoco_ros.config.options import Patch
 from mujoco_ros.core.edge import Edge
 from mujoco_ros.errors import AccessError, StateError
 from mujoco_ros.sim.access import Access, Gate
-from mujoco_ros.sim.commands import new_future
+from mujoco_ros.sim.commands import new_future, settle
 from mujoco_ros.sim.event import Event
 from mujoco_ros.sim.loop import PhysicsLoop
 
@@ -80,7 +80,7 @@ class Server:
         self._closing = threading.Lock()
         self._lock_holder: threading.Thread | None = None
         self.loop.reached_step_limit.connect(self.close_soon)
-        self.loop.ending.connect(lambda: self.scene and self.scene.close())
+        self.loop.ending.connect(lambda: self.scene.close() if self.scene else None)
         self.loop.thread.start()
 
     def request(
@@ -140,7 +140,7 @@ class Server:
                 released.wait()
 
         done = self.loop.commands.submit(park)
-        done.add_done_callback(lambda _: granted.done() or granted.set_exception(done.exception()))
+        done.add_done_callback(lambda _: None if granted.done() else settle(granted, done.result))
         try:
             lent = granted.result()
             self._lock_holder = threading.current_thread()

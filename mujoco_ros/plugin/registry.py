@@ -47,4 +47,6 @@ def _find_class(entry: PluginEntry, targets: dict[str, str]) -> type[Plugin]:
 
 
 def read_settings(kind: type[Plugin], entry: PluginEntry) -> BaseModel:
-    return schema.build(kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.")
+    return schema.build(
+        kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.", origin=entry.origin
+    )

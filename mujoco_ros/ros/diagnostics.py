@@ -66,12 +66,13 @@ class Diagnostics:
     def _ask(self) -> None:
         if self._pending is None or self._pending.done():
             self._pending = self._server.request(get_status, "")
-            self._pending.add_done_callback(
-                lambda done: done.exception() or self._publish(done.result())
-            )
+            self._pending.add_done_callback(self._publish)
             self._server.loop.commands.submit(self._repeat_clock)
 
-    def _publish(self, status: Status) -> None:
+    def _publish(self, done: Future[Status]) -> None:
+        if done.exception():
+            return
+        status = done.result()
         reports = {
             "physics": _physics(status),
             "cameras": _cameras(status, self._drops),

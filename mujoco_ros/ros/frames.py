@@ -64,8 +64,9 @@ class FrameTree:
         for other in self._by_child.get(claim.child, ()):
             if claim.static is None or claim.static != other.static:
                 raise ConfigError(
-                    f"frame '{claim.child}' would be sent by {other.owner} (under '{other.parent}') and"
-                    f" by {claim.owner} (under '{claim.parent}'); rename it or switch one TF off"
+                    f"frame '{claim.child}' would be sent by {other.owner} (under"
+                    f" '{other.parent}') and by {claim.owner} (under '{claim.parent}');"
+                    " rename it or switch one TF off"
                 )
         self._by_child.setdefault(claim.child, []).append(claim)
 

@@ -61,7 +61,7 @@ class ServerNode:
         }
 
     def attach(self, server: Server) -> None:
-        """From here on, the server closes the node. Call `offer` once the first load is under way."""
+        """From here on, the server closes the node. Call `offer` once its first load has begun."""
         self._server = server
         self._handler = RosLogHandler(self.node.get_logger())
         server.log.addHandler(self._handler)
@@ -77,7 +77,7 @@ class ServerNode:
         self._thread = threading.Thread(target=self._spin, name="ros-executor", daemon=True)
         self._thread.start()
         server.loop.about_to_move.connect(self._pool.recount_subscribers)
-        server.loop.came_to_rest.connect(lambda: (clock := self._clock()) and clock.send_if_new())
+        server.loop.came_to_rest.connect(self._send_clock)
         server.edge = self
 
     def offer(self, use_sim_time: bool = False) -> None:
@@ -96,6 +96,10 @@ class ServerNode:
     def _clock(self) -> ClockPublisher | None:
         edge = self._server.scene and self._server.scene.edge
         return edge.clock if isinstance(edge, RosScene) else None
+
+    def _send_clock(self) -> None:
+        if clock := self._clock():
+            clock.send_if_new()
 
     def _repeat_clock(self) -> None:
         if (clock := self._clock()) and not self._server.loop.running:

@@ -179,9 +179,9 @@ class ActionPort(Port):
 
     def _start(self, goal: RosGoal) -> None:
         future = self.pool.server.loop.commands.submit(lambda: self.active_uses()[0].callback(goal))
-        future.add_done_callback(lambda _: future.exception() and goal.finish("aborted"))
+        future.add_done_callback(lambda _: goal.finish("aborted") if future.exception() else None)
 
     def _cancel(self, goal: RosGoal) -> None:
         commands = self.pool.server.loop.commands
         future = commands.submit(lambda: goal.finished or goal.on_cancel(), essential=True)
-        future.add_done_callback(lambda _: future.exception() and goal.finish("aborted"))
+        future.add_done_callback(lambda _: goal.finish("aborted") if future.exception() else None)

@@ -1,6 +1,7 @@
 """The server as a process: `mujoco-ros run`, which is also what the launch file starts."""
 
 import contextlib
+import itertools
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -22,7 +23,7 @@ _DEMO = "package://mujoco_ros/config/demo.yaml"
 
 def _credit_files(parameters: Layer, ros_arguments: list[str], node: str) -> Layer:
     """ROS does not say which --params-file a value came from. Errors and relative paths need it."""
-    pairs = list(zip(ros_arguments, ros_arguments[1:], strict=False))
+    pairs = list(itertools.pairwise(ros_arguments))
     inline = {value.partition(":=")[0] for flag, value in pairs if flag in ("-p", "--param")}
     credited = dict(parameters)
     for path in (Path(value) for flag, value in pairs if flag == "--params-file"):

@@ -16,7 +16,7 @@ def is_embedded() -> bool:
 
 
 def prepare_embedded_runtime() -> None:
-    """What sourcing a setup file would do. Discovery stays on this machine unless told otherwise."""
+    """What sourcing a setup file would do. Discovery stays on this machine by default."""
     if is_embedded():
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")

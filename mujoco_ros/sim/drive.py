@@ -159,11 +159,10 @@ class Drive:
     def _plan(self, name: str, joint: int, target: JointTarget) -> _Plan:
         own = self._own(joint)
         position, velocity, effort, kp, kd, cap = target
-        if isnan(kp) and isnan(kd):
-            if controls := _own_controls(own, target):
-                used = [at.actuator for at, _ in controls]
-                muted = [actuator for actuator in own.every if actuator not in used]
-                return _Plan([(at.ctrl, value) for at, value in controls], muted, None, cap)
+        if isnan(kp) and isnan(kd) and (controls := _own_controls(own, target)):
+            used = [at.actuator for at, _ in controls]
+            muted = [actuator for actuator in own.every if actuator not in used]
+            return _Plan([(at.ctrl, value) for at, value in controls], muted, None, cap)
         if isnan(kp) or isnan(kd):
             default_kp, default_kd = self._default_gains(name, joint)
             kp = _or(kp, default_kp)

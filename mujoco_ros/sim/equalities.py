@@ -96,6 +96,7 @@ def _write_one(world: World, wanted: EqualityConstraint) -> int:
     if kind == WELD and element == "body":
         data[3:6] = finite(f"{what}: relpose", wanted.relpose.position, 3)
         data[6:10] = unit_quaternion(f"{what}: relpose", wanted.relpose.quaternion)
+        data[11:] = 0  # Where MuJoCo has this flag, it would derive relpose from qpos0 again.
     return index
 
 

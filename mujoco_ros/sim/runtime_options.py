@@ -23,7 +23,11 @@ def trial_step(world: World, patch: Patch) -> str:
     try:
         trial = stepper.Stepper(model._address, scratch._address)
         if trial.advance(1, 0.0, 0) == 1:
+            if model.opt.enableflags & int(mujoco.mjtEnableBit.mjENBL_FWDINV):
+                mujoco.mj_inverse(model, scratch)  # A step skips it until something touches.
             return ""
+    except mujoco.FatalError as error:
+        return f"MuJoCo stopped with an error: {error}"
     finally:
         write_options(model.opt, before)
         model.opt.disableflags = flags  # One option stands for two bits, which may have differed.

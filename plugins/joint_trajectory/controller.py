@@ -187,7 +187,8 @@ class JointTrajectory(RebindingPlugin):
     def _violation(self, errors: Floats, limits: Floats) -> str:
         for order, column in np.argwhere(np.abs(errors) > limits):
             error, limit = errors[order, column], limits[order, column]
-            return f"the {_QUANTITIES[order]} of '{self._joints[column]}' is off by {error:.4g}, over {limit:.4g}"
+            what = f"the {_QUANTITIES[order]} of '{self._joints[column]}'"
+            return f"{what} is off by {error:.4g}, over {limit:.4g}"
         return ""
 
     def _send_feedback(self, goal: Goal, desired: Floats, actual: Floats) -> None:

@@ -73,10 +73,10 @@ void BindCapture(py::module_& module) {
       .def("captures", &Consumer::Captures);
 }
 
-std::pair<FrameStatus, Capture> Submit(RenderCore& core, std::size_t camera, PlaneMask planes,
-                                       const std::vector<std::pair<Consumer*, PlaneMask>>& consumers,
-                                       std::int64_t stamp_ns, std::uint64_t moment,
-                                       std::uintptr_t model, std::uintptr_t data) {
+std::pair<FrameStatus, Capture> Submit(
+    RenderCore& core, std::size_t camera, PlaneMask planes,
+    const std::vector<std::pair<Consumer*, PlaneMask>>& consumers, std::int64_t stamp_ns,
+    std::uint64_t moment, std::uintptr_t model, std::uintptr_t data) {
   CaptureRequest request{camera, planes, stamp_ns, moment, {}};
   for (const auto& [consumer, wanted] : consumers) request.consumers.push_back({consumer, wanted});
   Capture capture;

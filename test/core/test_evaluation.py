@@ -1,0 +1,102 @@
+import inspect
+
+import pytest
+from support.models import ZOO, state_of
+
+from mujoco_ros import AccessError, MujocoEnv, Pose
+
+CLOSED = {
+    "load_from_path": lambda env, tmp: [tmp / "model.xml"],
+    "load_from_string": lambda env, tmp: [ZOO],
+    "set_rt_factor": lambda env, tmp: [2.0],
+    "restore_state": lambda env, tmp: [env.save_state(admin_hash="one")],
+    "apply_runtime_options": lambda env, tmp: [{"density": 1}],
+    "set_gravity": lambda env, tmp: [[0, 0, -1]],
+    "set_parameters": lambda env, tmp: [{"realtime": 3}],
+    "get_eq_constraint_parameters": lambda env, tmp: [["grip"]],
+    "set_eq_constraint_parameters": lambda env, tmp: [
+        env.get_eq_constraint_parameters(["grip"], admin_hash="one")
+    ],
+    **dict.fromkeys(["get_body_state", "set_body_state", "apply_wrench"], lambda env, tmp: ["box"]),
+    **dict.fromkeys(["get_geom_properties", "set_geom_properties"], lambda env, tmp: ["box"]),
+    **dict.fromkeys(
+        ["reload", "reset", "load_initial_joint_states", "pause", "unpause"], lambda env, tmp: []
+    ),
+    **dict.fromkeys(["step", "step_and_observe", "save_state"], lambda env, tmp: []),
+}
+OPEN = {"shutdown", "locked", "camera", "get_gravity", "get_plugin_stats"}
+
+
+def test_every_method_is_either_closed_or_known_to_be_open():
+    methods = {
+        name for name, _ in inspect.getmembers(MujocoEnv, inspect.isfunction) if name[0] != "_"
+    }
+    assert methods == {*CLOSED, *OPEN, "set_pending_runtime_options"}
+
+
+@pytest.mark.parametrize("method", CLOSED)
+def test_a_closed_method_needs_one_of_the_hashes(make_env, tmp_path, method):
+    env = make_env(ZOO, eval_mode=True, admin_hash=["one", "two"], render_offscreen=False)
+    arguments = CLOSED[method](env, tmp_path)
+    keywords = {"duration": 1} if method == "apply_wrench" else {}
+    before = state_of(env)
+    for wrong in ({}, {"admin_hash": "on"}, {"admin_hash": "ONE"}, {"admin_hash": None}):
+        with pytest.raises(AccessError):
+            getattr(env, method)(*arguments, **keywords, **wrong)
+    assert state_of(env) == before and not env.is_running
+    for right in ("one", "two"):
+        getattr(env, method)(*arguments, **keywords, admin_hash=right)
+
+
+def test_the_other_ways_in_are_closed_too(make_env):
+    env = make_env(ZOO, eval_mode=True, admin_hash="one")
+    camera = env.camera("eye")
+    for closed in (
+        lambda: env.set_pending_runtime_options({}),
+        lambda: setattr(env, "render_backpressure_policy", "wait_for_slot"),
+        lambda: camera.resize(8, 8),
+        lambda: camera.set_geom_group(3, True),
+        lambda: camera.set_visual_flag("transparent", True),
+    ):
+        with pytest.raises(AccessError):
+            closed()
+    assert camera.copy_rgb().shape == (48, 64, 3) and env.get_gravity() == (0, 0, -9.81)
+
+
+@pytest.mark.parametrize("open_bodies", [[], ["target"]])
+def test_eval_allow_step_opens_stepping_but_not_every_mocap_body(make_env, open_bodies):
+    env = make_env(
+        ZOO, eval_mode=True, admin_hash="one", eval_allow_step=True, eval_mocap_bodies=open_bodies
+    )
+    env.step(1)
+    if not open_bodies:
+        with pytest.raises(AccessError, match="target"):
+            env.step_and_observe(1, mocap={"target": Pose()})
+    env.step_and_observe(1, mocap={"target": Pose()}, admin_hash="" if open_bodies else "one")
+    assert env.time_ns == 4_000_000
+
+
+@pytest.mark.parametrize("typed", ["123e5", "007", "true", "1_000", "0x1F", "a, b"])
+def test_a_hash_is_kept_exactly_as_typed(write, typed):
+    config = write("eval.yaml", f"eval_mode: true\nadmin_hash: {typed}")
+    with MujocoEnv(write("zoo.xml", ZOO), config=config) as env:
+        write("eval.yaml", "eval_mode: false")
+        env.reload(admin_hash=typed)
+        for wrong in ("12300000.0", "7", "True", "1000", "31", "a"):
+            with pytest.raises(AccessError):
+                env.reset(admin_hash=wrong)
+
+
+def test_hashes_from_a_file_and_never_in_an_error(make_env, write):
+    env = make_env(ZOO, eval_mode=True, admin_hash_file=write("hashes", "\ufeffone\r\n\r\ntwo\r\n"))
+    env.reset(admin_hash="one")
+    with pytest.raises(AccessError):
+        env.reset()
+    for text in (
+        "admin_hash: *s3cret",
+        "admin_hash: s3cret: x",
+        "admin_hash: 'a\nadmin_hash: s3cret",
+    ):
+        with pytest.raises(ValueError) as refusal:
+            MujocoEnv(config=write("bad.yaml", f"eval_mode: true\n{text}"))
+        assert "s3cret" not in str(refusal.value)
