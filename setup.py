@@ -116,7 +116,7 @@ setup(
     ],
     extras_require={
         "ros": requirements("jazzy-wheels.txt"),
-        "urdf": ["pycollada", "trimesh", "xacro"],
+        "urdf": ["pillow", "pycollada", "trimesh", "xacro"],
         "usd": ["usd-core"],
     },
     entry_points={

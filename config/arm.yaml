@@ -1,5 +1,5 @@
 # The arm, waiting for MoveIt or for commands of your own.
-modelfile: ../assets/arm.xml        # Paths start from this file.
+modelfile: ../assets/worlds/arm.xml        # Paths start from this file.
 
 # Any Runtime Option can stand here too, such as `timestep: 0.001`.
 realtime: 1.0                       # -1 runs as fast as it can.

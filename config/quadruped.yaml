@@ -1,6 +1,6 @@
 # A legged robot that stands under impedance control until a policy takes over on
 # /mujoco_server/joint_command.
-modelfile: ../assets/quadruped.xml
+modelfile: ../assets/worlds/quadruped.xml
 keyframe: stand
 
 cam_config:

@@ -1,5 +1,5 @@
 # A wheeled base in a room: /cmd_vel in; /odom, /scan, /imu and TF out.
-modelfile: ../assets/rover.xml
+modelfile: ../assets/worlds/rover.xml
 
 cam_config:
   front: {stream_type: [rgb, depth], width: 320, height: 240, quality: fast}

@@ -23,6 +23,7 @@ from mujoco_ros.core.operations import (
     options,
     parameters,
     running,
+    spawning,
     states,
     status,
 )
@@ -84,7 +85,7 @@ class MujocoEnv:
         try:
             with server.starting():
                 node = _start_node(server) if ros else None
-                loading = models.load_configured(server)
+                loading = models.load_at_start(server)
                 if node is not None:
                     node.offer()
             loading.result()
@@ -193,6 +194,25 @@ class MujocoEnv:
         server = self._server
         with server.locked(lambda: server.editable().lent()) as world:
             yield world.model, world.data
+
+    def spawn(
+        self,
+        model: PathArgument,
+        name: str = "",
+        *,
+        pose: Pose | None = None,
+        allow_renaming: bool = False,
+        admin_hash: str = "",
+    ) -> str:
+        """Adds MJCF or URDF, given as a path or as text, and returns the entity's name. The names
+        within it get the prefix `<name>/`. Camera handles have to be fetched again."""
+        source = ModelSource.guess(os.fspath(model))
+        request = spawning.SpawnRequest(source, name, pose or Pose(), allow_renaming)
+        return str(self._server.call(spawning.spawn, admin_hash, request)[0])
+
+    def delete(self, name: str, *, admin_hash: str = "") -> None:
+        """Removes a top-level body with its subtree, whether it was spawned or loaded."""
+        self._server.call(spawning.delete, admin_hash, name)
 
     def save_state(self, *, admin_hash: str = "") -> bytes:
         return self._server.call(states.save_state, admin_hash)

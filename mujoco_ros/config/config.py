@@ -105,7 +105,7 @@ class Sources:
     @classmethod
     def from_argument(cls, config: ConfigArgument) -> "Sources":
         if not isinstance(config, Mapping):
-            names = [config] if isinstance(config, str | os.PathLike) else list(config or ())
+            names = [config] if isinstance(config, os.PathLike) else config or ()
             return cls(files=tuple(layers.config_files(Entry(names, "", Path.cwd()))))
         sections = layers.sections_for(dict(config), cls.node, "config")
         overrides = layers.merge(layers.flatten(section, "config") for section in sections)
@@ -114,6 +114,9 @@ class Sources:
     def with_live(self, layer: Layer) -> "Sources":
         return replace(self, live=self.live | layer)
 
-    def read(self) -> Config:
+    def merged(self) -> Layer:
         from_files = [layer for path in self.files for layer in layers.read_file(path, self.node)]
-        return Config.of(layers.merge([self.defaults, *from_files, self.overrides, self.live]))
+        return layers.merge([self.defaults, *from_files, self.overrides, self.live])
+
+    def read(self) -> Config:
+        return Config.of(self.merged())

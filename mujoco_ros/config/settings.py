@@ -80,7 +80,7 @@ class CameraSettings(Section):
 
 class AddedCamera(Section):
     body: str = _setting("world", "The body that carries the camera.")
-    pose: Pose = _setting(IDENTITY, "Of `<camera>_link` in that body: it looks along x, z is up.")
+    pose: Pose = _setting(IDENTITY, "In that body. As in MJCF, it looks along -z with y up.")
     fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
 
 

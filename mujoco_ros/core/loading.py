@@ -30,7 +30,7 @@ def replace_model(
     outcome: Future[T] = new_future()
 
     def finish() -> T:
-        server.loading_state = READY
+        server.loading_state, server.loading_world = READY, False
         try:
             return commit(prepared.result())
         finally:

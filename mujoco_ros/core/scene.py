@@ -9,16 +9,19 @@ from typing import Any
 from mujoco_ros.cameras.handle import CameraHandle
 from mujoco_ros.cameras.rig import Rig
 from mujoco_ros.config.config import Config, PluginEntry
-from mujoco_ros.config.layers import flatten
+from mujoco_ros.config.layers import Layer, flatten
 from mujoco_ros.config.options import Patch, read_options, write_options
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import ConfigError, FrameError, FrameStatusCode, ModelError, StateError
+from mujoco_ros.model.assembly import Assembly, Ids
+from mujoco_ros.model.description import Description
 from mujoco_ros.model.names import Names
-from mujoco_ros.model.reader import Description, compile_model
+from mujoco_ros.model.reader import compile_model
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
+from mujoco_ros.sim import bodies
 from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.initial_state import POSITIONS, VELOCITIES, InitialState
 from mujoco_ros.sim.runtime_options import check_patch, trial_step
@@ -60,6 +63,9 @@ class Scene:
         self.host = PluginHost()
         self.edge = server.edge.new_scene() if server.edge else None
         self.skipped: list[str] = []
+        self.assembly: Assembly | None = None
+        self.ids: Ids | None = None  # None until an entity is spawned or deleted.
+        self.dormant: Layer = {}  # The settings of entities that have been deleted.
         self.active = False
 
     def build(self, startup_options: Patch) -> None:
@@ -67,16 +73,19 @@ class Scene:
         self.host.create(self.config, self._host_plugin)
         settings = self.config.settings
         model, self.description = compile_model(
-            self.source, settings.model, self.host.spec_editor()
+            self.source, settings.model, self.host.spec_editor(), lenient=self.foreign
         )
         for warning in self.description.warnings if self.description else ():
             server.log.warning("%s: %s", self.source, warning)
         with self.source.blamed():
             world = World(model)
-        if self.foreign:
-            self.skipped = keys_naming_nothing(self.config, world.names)
-            self.config = self.config.without(self.skipped)
-        else:
+        self.assembly = Assembly(self.description) if self.description else None
+        # What was set while running may name an entity that was spawned, and is gone now.
+        missing = keys_naming_nothing(self.config, world.names)
+        self.skipped = [key for key in missing if self.foreign or key in server.sources.live]
+        self.config = self.config.without(self.skipped)
+        self.skipped += self.description.skipped if self.description else []
+        if not self.foreign:
             for body in settings.eval_mocap_bodies:
                 world.names.find("body", body, self.config.place("eval_mocap_bodies"))
         self.initial = self.initial_state(world, self.config)
@@ -85,8 +94,11 @@ class Scene:
         self._sim = sim = Simulation(world, server.loop.clock, settings.seed)
         self.rig = Rig(sim, world, server.renderer, self.config)
         self.skipped += self.host.load(sim, lenient=self.foreign)
+        self.serve()
+
+    def serve(self) -> None:
         if self.edge is not None:
-            self.edge.serve(sim, self.rig, self.config)
+            self.edge.serve(self.sim, self.rig, self.config)
 
     def initial_state(self, world: World, config: Config) -> InitialState:
         rest = self.description.rest_positions if self.description else {}
@@ -128,10 +140,16 @@ class Scene:
         self.sim.foreign_access = True
         self.sim.model_edited()
         self.host.model_changed(self.sim)
+        self.serve()
         if self.edge is not None:
-            self.edge.serve(self.sim, self.rig, self.config)
             self.edge.activate()
         self.sim.state_changed()
+
+    def change_body(self, body: int, change: bodies.BodyChange) -> None:
+        if bodies.write(self.sim, body, change):
+            self.model_edited()
+        else:
+            self.sim.state_changed()
 
     @contextlib.contextmanager
     def lent(self) -> Iterator[World]:

@@ -71,6 +71,8 @@ class Server:
         self.scene: Scene | None = None
         self.loader: threading.Thread | None = None
         self.loading_state = READY
+        self.loading_world = False  # The load is of a whole model, and not a spawn or a delete.
+        self.stopped_at: int | None = None  # The step count at which a stop left the simulation.
         self.load_count = 0
         self.options_epoch = 0
         self.pending_options: Patch | None = {}  # None once loading has begun.
@@ -81,7 +83,20 @@ class Server:
         self._lock_holder: threading.Thread | None = None
         self.loop.reached_step_limit.connect(self.close_soon)
         self.loop.ending.connect(lambda: self.scene.close() if self.scene else None)
+        self.loop.running_changed.connect(self._leave_stop)
         self.loop.thread.start()
+
+    def _leave_stop(self) -> None:
+        self.stopped_at = None if self.loop.running else self.stopped_at
+
+    def activate(self, scene: "Scene") -> None:
+        """A new model takes over: a new scene, or a new world in the present one."""
+        self.scene, self.config = scene, scene.config
+        self.options_epoch += 1
+        self.load_count += 1
+        self.loop.attach(scene.sim)
+        scene.activate()
+        self.model_replaced.emit()
 
     def request(
         self, operation: Operation[P, T], admin_hash: str, *args: P.args, **kwargs: P.kwargs

@@ -1,28 +1,48 @@
 """Reads any supported model file, and compiles it."""
 
+import os
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import mujoco
 
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ModelError
+from mujoco_ros.model.description import Description
+from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFaultError
+from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.urdf.reader import read_urdf
+from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
+
+_PROLOGUE = re.compile(rb"<!--.*?-->|<\?.*?\?>|<![^>]*>", re.DOTALL)
+_FORMATS = "the formats are MJCF, MJB, URDF, xacro and USD"
 
 
-@dataclass
-class Description:
-    """A model before it is compiled."""
+def _root_tag(content: bytes) -> str:
+    found = re.search(rb"<([\w:.-]+)", _PROLOGUE.sub(b"", content[: 1 << 20].replace(b"\0", b"")))
+    return found[1].decode() if found else ""
 
-    spec: mujoco.MjSpec
-    warnings: list[str] = field(default_factory=list)
-    # Where joints start unless the settings say otherwise, if that is not the model's zero.
-    rest_positions: dict[str, float] = field(default_factory=dict)
+
+def _require_file(source: ModelSource) -> None:
+    if source.path is not None and not os.path.isfile(source.path):
+        raise MissingFileError(f"{source}: no such model file")
 
 
 def read_description(source: ModelSource, settings: ModelSettings) -> Description:
-    if source.path is not None and not source.path.is_file():
-        raise ModelError(f"{source}: no such model file")
+    """As the file has it: without load options. XML is told apart by its root, not its suffix."""
+    _require_file(source)
+    if source.suffix in USD_SUFFIXES:
+        return read_usd(source)
+    content = source.content()
+    root = _root_tag(content)
+    if root == "robot":
+        return read_urdf(source, content, settings)
+    if root != "mujoco" and source.suffix not in (".mjz", ".zip"):
+        if root or source.suffix not in ("", ".xml", ".mjcf", ".urdf", ".xacro"):
+            found = f"its root element is <{root}>" if root else "unknown kind of file"
+            raise FormatError(f"{source}: {found}; {_FORMATS}")
+        raise SyntaxFaultError(f"{source}: it is not XML; {_FORMATS}")
     with source.blamed():
         if source.path is None:
             return Description(mujoco.MjSpec.from_string(source.text))
@@ -30,15 +50,21 @@ def read_description(source: ModelSource, settings: ModelSettings) -> Descriptio
 
 
 def compile_model(
-    source: ModelSource, settings: ModelSettings, edit: Callable[[mujoco.MjSpec], None] | None
+    source: ModelSource,
+    settings: ModelSettings,
+    edit: Callable[[mujoco.MjSpec], None] | None = None,
+    lenient: bool = False,
 ) -> tuple[mujoco.MjModel, Description | None]:
-    """An MJB file is compiled already, and so has no description."""
-    if source.path is not None and source.path.suffix.lower() == ".mjb":
+    """An MJB file has no description. `lenient` skips cameras on bodies that the model lacks."""
+    if source.suffix == ".mjb":
+        _require_file(source)
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
         with source.blamed():
             return mujoco.MjModel.from_binary_path(str(source.path)), None
     description = read_description(source, settings)
+    with source.blamed():
+        apply_load_options(description, settings, lenient)
     if edit is not None:
         edit(description.spec)
     with source.blamed():

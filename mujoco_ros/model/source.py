@@ -9,7 +9,8 @@ import mujoco
 
 from mujoco_ros import limits
 from mujoco_ros.config import paths
-from mujoco_ros.errors import ModelError, MujocoRosError
+from mujoco_ros.errors import MujocoRosError
+from mujoco_ros.model import failures
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,27 @@ class ModelSource:
     def __str__(self) -> str:
         return str(self.path) if self.path else "inline model"
 
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower() if self.path else ""
+
+    @property
+    def folder(self) -> Path:
+        """Where its relative paths start."""
+        return self.path.parent if self.path else Path.cwd()
+
+    def content(self) -> bytes:
+        try:
+            return self.path.read_bytes() if self.path else self.text.encode()
+        except OSError as error:
+            raise failures.MissingFileError(f"{self}: cannot read it: {error.strerror}") from None
+
     @contextlib.contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Turns what MuJoCo raises into one line that names this source."""
+    def blamed(self, subject: str = "") -> Iterator[None]:
+        """Turns what MuJoCo raises into one line that names this source, or `subject`."""
         try:
             yield
         except MujocoRosError:
             raise
         except (ValueError, MemoryError, mujoco.FatalError, mujoco.UnexpectedError) as error:
-            lines = [line.strip() for line in str(error).splitlines() if line.strip()]
-            raise ModelError(f"{self}: {'; '.join(lines)}") from None
+            raise failures.from_mujoco(subject or self, error) from None

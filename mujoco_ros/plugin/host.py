@@ -63,9 +63,14 @@ class PluginHost:
             if hosted.overrides("on_reset"):
                 hosted.stats.reset = self._lend(sim, hosted, "on_reset")
 
-    def model_changed(self, sim: Simulation) -> None:
+    def model_changed(self, sim: Simulation, may_refuse: bool = False) -> None:
+        """With `may_refuse`, a plugin that raises refuses the change, and is not switched off."""
         for hosted in self.working():
-            if hosted.overrides("on_model_changed"):
+            if may_refuse:
+                sim.refresh(Stage.MOTION)
+                hosted.call_or_refuse("on_model_changed", sim.world.model, sim.world.data)
+                sim.world.stepper.invalidate()
+            elif hosted.overrides("on_model_changed"):
                 self._lend(sim, hosted, "on_model_changed")
 
     @staticmethod

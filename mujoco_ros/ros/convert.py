@@ -14,9 +14,10 @@ from mujoco_ros.messages import xyz
 
 
 def to_twist(twist: Any, frame: str) -> tuple[float, ...]:
-    if frame not in ("", "world"):
+    values = (*xyz(twist.linear), *xyz(twist.angular))
+    if frame not in ("", "world") and any(values):
         raise RequestError(f"a twist must be in frame 'world', not '{frame}'")
-    return (*xyz(twist.linear), *xyz(twist.angular))
+    return values
 
 
 def doubles(values: NDArray[np.float64]) -> "array.array[float]":

@@ -1,8 +1,11 @@
 """Node `mujoco_server`: it serves a Server to ROS."""
 
 import array
+import importlib.util
 import logging
 import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -16,7 +19,14 @@ from rclpy.parameter import Parameter
 from mujoco_ros.core.operations import running
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import ConfigError
-from mujoco_ros.ros import control_services, edit_services, service, stepping, transport
+from mujoco_ros.ros import (
+    control_services,
+    description_topic,
+    edit_services,
+    service,
+    stepping,
+    transport,
+)
 from mujoco_ros.ros.clock import ClockPublisher
 from mujoco_ros.ros.diagnostics import Diagnostics
 from mujoco_ros.ros.dispatcher import Dispatcher
@@ -80,14 +90,25 @@ class ServerNode:
         server.loop.came_to_rest.connect(self._send_clock)
         server.edge = self
 
-    def offer(self, use_sim_time: bool = False) -> None:
+    def offer(self, first_load: Callable[[Future[Any]], None] | None = None) -> None:
+        """`first_load` is told how the load of a model from `model.topic` ends."""
         server, surface = self._server, self.surface
-        Parameters(server, surface, use_sim_time)
+        Parameters(server, surface, self.given_parameters().get("use_sim_time") is True)
         services = (*control_services.SERVICES, *edit_services.SERVICES, *stepping.SERVICES)
         service.offer(server, surface, self._images, services)
         surface.action(
             Step, "~/step", running.step.access, partial(stepping.start_step_goal, server)
         )
+        if importlib.util.find_spec("simulation_interfaces"):
+            from mujoco_ros.ros.standard import simulator_services
+
+            simulator_services.offer(server, surface, self._images)
+        else:
+            server.log.info(
+                "simulation_interfaces is not installed, so its services are not offered"
+            )
+        if topic := server.config.settings.model.topic:
+            description_topic.follow(server, surface, topic, first_load)
         Diagnostics(server, surface, self._repeat_clock)
 
     def new_scene(self) -> RosScene:

@@ -72,8 +72,8 @@ def run(
         with server.starting():
             started(server)
             server.loop.running = settings.unpause if settings.running is None else settings.running
-            models.load_configured(server).add_done_callback(loaded)
-            node.offer(node.given_parameters().get("use_sim_time") is True)
+            models.load_at_start(server).add_done_callback(loaded)
+            node.offer(loaded)
         server.closed.wait()
     finally:
         server.close()

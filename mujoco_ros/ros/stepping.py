@@ -10,7 +10,7 @@ from mujoco_ros_msgs import msg, srv
 from mujoco_ros import messages
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.core.operations import lockstep, running
-from mujoco_ros.core.server import Server
+from mujoco_ros.core.server import Operation, Server
 from mujoco_ros.ros import convert, images
 from mujoco_ros.ros.actions import RosGoal
 from mujoco_ros.ros.replies import respond
@@ -24,6 +24,7 @@ _SECONDS_BETWEEN_FEEDBACK = 0.05
 
 def run_step_goal(
     server: Server,
+    step: Operation[[StepRequest], None],
     goal: RosGoal,
     steps: int,
     report: Callable[[int], None],
@@ -52,12 +53,13 @@ def run_step_goal(
 
     request = StepRequest(steps, progress=progress, batch=1 if every_step else steps)
     goal.on_cancel = cancel
-    server.request(running.step, "", request).add_done_callback(finish)
+    server.request(step, "", request).add_done_callback(finish)
 
 
 def start_step_goal(server: Server, goal: RosGoal) -> None:
     run_step_goal(
         server,
+        running.step,
         goal,
         goal.request.num_steps,
         lambda left: setattr(goal.feedback, "steps_left", left),

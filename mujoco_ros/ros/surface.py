@@ -29,6 +29,12 @@ class Surface:
         self._declared[self._pool.full_name(topic)] = Access.OPEN
         return self.node.create_publisher(kind, topic, qos)
 
+    def subscription(
+        self, kind: Any, topic: str, qos: Any, access: Access, handler: Callable[[Any], None]
+    ) -> None:
+        self._declared[self._pool.full_name(topic)] = access
+        self._pool.dispatcher.subscribe(kind, topic, qos, handler)
+
     def service(
         self,
         kind: Any,

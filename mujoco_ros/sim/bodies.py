@@ -36,9 +36,9 @@ class BodyChange:
     reset_qpos: bool = False
 
 
-def read(sim: Simulation, name: str) -> BodyState:
+def read(sim: Simulation, body: int) -> BodyState:
     model, data = sim.world.model, sim.world.data
-    body = sim.world.names.find("body", name)
+    name = sim.world.names.label("body", body)
     sim.require(Stage.MOTION)
     twist = np.empty(6)
     mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, 0)
@@ -87,11 +87,10 @@ def _move_free(
     qvel[:3], qvel[3:] = twist[:3], derived.rotation(qpos[3:]).T @ twist[3:]
 
 
-def write(sim: Simulation, name: str, change: BodyChange) -> bool:
+def write(sim: Simulation, body: int, change: BodyChange) -> bool:
     """All or nothing. Returns whether it changed the model, and not the state alone."""
-    world, what = sim.world, f"body '{name}'"
+    world, what = sim.world, f"body '{sim.world.names.label('body', body)}'"
     model, data = world.model, world.data
-    body = world.names.find("body", name)
     free, mocap = is_free(model, body), model.body_mocapid[body]
     pose = None if change.pose is None else in_world(sim, what, change.pose)
     twist = None if change.twist is None else finite(f"{what}: the twist", change.twist, 6)

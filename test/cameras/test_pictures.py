@@ -69,7 +69,7 @@ def test_rgb_matches_mujocos_own_renderer(make_env, which):
         'resolution="320 240" sensorsize=".004 .003" focal=".003 .004" principalpixel="20 -9"',
     )
     model, name = {
-        "arm": (ROOT / "assets/arm.xml", "workspace_cam"),
+        "arm": (ROOT / "assets/worlds/arm.xml", "workspace_cam"),
         "fetch": (fetch(), "external_camera_0"),
         "lens": (lens, "eye"),
     }[which]

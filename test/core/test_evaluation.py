@@ -1,13 +1,15 @@
 import inspect
 
 import pytest
-from support.models import ZOO, state_of
+from support.models import ZOO, mjcf, state_of
 
 from mujoco_ros import AccessError, MujocoEnv, Pose
 
 CLOSED = {
     "load_from_path": lambda env, tmp: [tmp / "model.xml"],
     "load_from_string": lambda env, tmp: [ZOO],
+    "spawn": lambda env, tmp: [mjcf('<geom size="1"/>'), "rock"],
+    "delete": lambda env, tmp: ["bob"],
     "set_rt_factor": lambda env, tmp: [2.0],
     "restore_state": lambda env, tmp: [env.save_state(admin_hash="one")],
     "apply_runtime_options": lambda env, tmp: [{"density": 1}],
@@ -45,6 +47,7 @@ def test_a_closed_method_needs_one_of_the_hashes(make_env, tmp_path, method):
             getattr(env, method)(*arguments, **keywords, **wrong)
     assert state_of(env) == before and not env.is_running
     for right in ("one", "two"):
+        env.load_from_string(ZOO, admin_hash=right)
         getattr(env, method)(*arguments, **keywords, admin_hash=right)
 
 

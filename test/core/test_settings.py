@@ -116,7 +116,7 @@ def test_later_files_win_and_paths_start_from_their_file(write, monkeypatch, tmp
 
 def test_package_paths_resolve(write):
     assert read(
-        write("a.yaml", "modelfile: package://mujoco_ros/assets/arm.xml")
+        write("a.yaml", "modelfile: package://mujoco_ros/assets/worlds/arm.xml")
     ).settings.modelfile.is_file()
     with pytest.raises(ConfigError, match="no package 'nowhere'"):
         read(write("a.yaml", "modelfile: package://nowhere/arm.xml"))

@@ -103,7 +103,7 @@ def two_rovers():
         )
     )
     for name, y in (("a", -1), ("b", 1)):
-        rover = mujoco.MjSpec.from_file(str(ROOT / "assets/rover.xml"))
+        rover = mujoco.MjSpec.from_file(str(ROOT / "assets/worlds/rover.xml"))
         world.worldbody.add_frame(pos=[0, y, 0]).attach_body(
             rover.body("base_link"), f"{name}_", ""
         )

@@ -13,16 +13,14 @@ from mujoco_ros.sim.wrenches import Wrench
 
 @operation(Access.GROUND_TRUTH)
 def get_body_state(server: Server, name: str) -> bodies.BodyState:
-    return bodies.read(server.current().sim, name)
+    sim = server.current().sim
+    return bodies.read(sim, sim.world.names.find("body", name))
 
 
 @operation(Access.CHANGE)
 def set_body_state(server: Server, name: str, change: bodies.BodyChange) -> None:
     scene = server.editable()
-    if bodies.write(scene.sim, name, change):
-        scene.model_edited()
-    else:
-        scene.sim.state_changed()
+    scene.change_body(scene.sim.world.names.find("body", name), change)
 
 
 @operation(Access.GROUND_TRUTH)

@@ -1,5 +1,6 @@
 """Loading a model."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -31,7 +32,8 @@ def _read_again(server: Server) -> Config:
 
 def _choose(server: Server, config: Config, source: ModelSource | None) -> tuple[ModelSource, bool]:
     """The model to load, and whether it is another than the config was written for."""
-    old, configured = server.scene, config.settings.modelfile
+    old = server.scene
+    configured = None if config.settings.model.topic else config.settings.modelfile
     if source is None and old is not None and (old.foreign or configured is None):
         return old.source, old.foreign
     if source is None:
@@ -43,21 +45,18 @@ def _choose(server: Server, config: Config, source: ModelSource | None) -> tuple
     return source, server.load_count > 0 and (old is None or old.foreign or source != old.source)
 
 
-def _activate(server: Server, scene: Scene) -> list[str]:
+def _activate(server: Server, scene: Scene, stop: Callable[[], None] | None) -> list[str]:
     scene.rig.claim_budget()
     if server.scene is not None:
         server.scene.close()
-    server.scene, server.config = scene, scene.config
-    server.options_epoch += 1
-    server.load_count += 1
-    server.loop.attach(scene.sim)
     live = server.sources.live  # These two may have been set during the load.
     settings = scene.config.changed({key: live[key] for key in live if "." not in key}).settings
     server.loop.pacer.factor = settings.realtime
     server.renderer.waits = settings.render_backpressure_policy == "wait_for_slot"
-    scene.activate()
-    scene.sim.state_changed(rewind=server.load_count == 1)
-    server.model_replaced.emit()
+    server.activate(scene)
+    if stop is not None:
+        stop()
+    scene.sim.state_changed(rewind=server.load_count == 1 or stop is not None)
     server.log.info("loaded %s", scene.source)
     if scene.skipped:
         server.log.warning(
@@ -66,8 +65,12 @@ def _activate(server: Server, scene: Scene) -> list[str]:
     return scene.skipped
 
 
-def begin_load(server: Server, source: ModelSource | None) -> Loading:
+def begin_load(
+    server: Server, source: ModelSource | None, stop: Callable[[], None] | None = None
+) -> Loading:
+    """With `stop`, the new model starts at time 0, and that is called before it can take a step."""
     server.forbid_loading()
+    server.loading_world = True
     startup_options, server.pending_options = server.pending_options or {}, None
 
     def prepare() -> Scene:
@@ -82,7 +85,7 @@ def begin_load(server: Server, source: ModelSource | None) -> Loading:
         return scene
 
     return Loading(
-        replace_model(server, prepare, lambda scene: _activate(server, scene), Scene.close)
+        replace_model(server, prepare, lambda scene: _activate(server, scene, stop), Scene.close)
     )
 
 
@@ -97,7 +100,9 @@ def reload(server: Server, source: ModelSource | None) -> Future[list[str]]:
     return begin_load(server, source).future
 
 
-def load_configured(server: Server) -> Future[list[str]]:
-    """The load at start, if the settings name a model. It is the owner's, so no gate applies."""
-    has_model = server.config.settings.modelfile is not None
-    return server.loop.commands.submit(lambda: begin_load(server, None).future if has_model else [])
+def load_at_start(server: Server, source: ModelSource | None = None) -> Future[list[str]]:
+    """Of `source`, or of the model that the settings name, if they name one. This load is the
+    owner's, so no gate applies."""
+    settings = server.config.settings
+    wanted = source is not None or (settings.modelfile is not None and not settings.model.topic)
+    return server.loop.commands.submit(lambda: begin_load(server, source).future if wanted else [])

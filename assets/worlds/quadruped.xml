@@ -1,6 +1,6 @@
 <!-- A four-legged robot with twelve torque motors. Without commands, it folds up. -->
 <mujoco model="quadruped">
-  <include file="look.xml"/>
+  <include file="../look.xml"/>
   <compiler angle="radian"/>
   <option timestep="0.002" integrator="implicitfast" cone="elliptic" impratio="10"/>
   <statistic center="0 0 0.2" extent="1"/>

@@ -1,6 +1,6 @@
 <!-- A six-joint arm with a parallel gripper, on a table with three objects. -->
 <mujoco model="arm">
-  <include file="look.xml"/>
+  <include file="../look.xml"/>
   <compiler angle="radian"/>
   <option timestep="0.002" integrator="implicitfast" cone="elliptic" impratio="10"/>
   <statistic center="0.3 0 0.6" extent="1.2"/>

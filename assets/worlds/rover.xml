@@ -1,6 +1,6 @@
 <!-- A two-wheeled base with a laser, an IMU and a camera, in a room of 6 m by 4 m. -->
 <mujoco model="rover">
-  <include file="look.xml"/>
+  <include file="../look.xml"/>
   <compiler angle="radian"/>
   <option timestep="0.002" integrator="implicitfast" cone="elliptic" impratio="10"/>
   <statistic center="0 0 0.2" extent="4"/>

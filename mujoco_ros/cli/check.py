@@ -1,0 +1,38 @@
+"""`mujoco-ros check`."""
+
+import argparse
+import dataclasses
+import json
+from pathlib import Path
+
+from mujoco_ros.config import paths
+from mujoco_ros.core.checks import check
+from mujoco_ros.errors import MujocoRosError
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="mujoco-ros check",
+        description="Checks a model, and a config against it.",
+        epilog="Exit status: 0 no errors (warnings do not count), 1 errors, 2 unreadable.",
+    )
+    parser.add_argument("file", help="a model")
+    parser.add_argument("--config", help="config files, comma-separated")
+    parser.add_argument("--json", action="store_true")
+    given = parser.parse_args(arguments)
+    try:
+        findings = check(paths.resolve(given.file, Path.cwd()), given.config)
+    except MujocoRosError as error:
+        if given.json:
+            print(json.dumps({"ok": False, "unreadable": str(error), "findings": []}))
+        raise
+    errors = sum(finding.severity == "error" for finding in findings)
+    if given.json:
+        print(json.dumps({"ok": not errors, "findings": list(map(dataclasses.asdict, findings))}))
+    else:
+        print(
+            *findings,
+            f"{given.file}: {errors} error(s), {len(findings) - errors} warning(s)",
+            sep="\n",
+        )
+    return 1 if errors else 0

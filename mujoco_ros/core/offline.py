@@ -1,0 +1,25 @@
+"""Loads a model exactly as a server would, for tools that only want to look at it."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+
+from mujoco_ros.config.config import Sources
+from mujoco_ros.config.layers import Layer, flatten
+from mujoco_ros.core.operations import models
+from mujoco_ros.core.scene import Scene
+from mujoco_ros.core.server import Server
+
+
+@contextlib.contextmanager
+def loaded(layer: Layer) -> Iterator[Scene]:
+    """Without ROS or graphics, and with physics parked, so that the caller may use the world."""
+    quiet = flatten({"render_offscreen": False, "eval_mode": False, "num_steps": -1})
+    server = Server(Sources(overrides=layer | quiet))
+    server.log.setLevel(logging.CRITICAL)
+    try:
+        models.load_at_start(server).result()
+        with server.locked(lambda: contextlib.nullcontext(server.current())) as scene:
+            yield scene
+    finally:
+        server.close()

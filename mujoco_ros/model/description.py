@@ -1,0 +1,26 @@
+"""A model before it is compiled."""
+
+from dataclasses import dataclass, field
+
+import mujoco
+
+
+@dataclass
+class Description:
+    spec: mujoco.MjSpec
+    warnings: list[str] = field(default_factory=list)
+    # Where joints start unless the settings say otherwise, if that is not the model's zero.
+    rest_positions: dict[str, float] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)  # Load options that did not apply.
+    is_urdf: bool = False
+    anchored: bool = False  # A URDF whose root link is `world`.
+
+    def probe(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        """Compiles it as it is now, and puts it into its rest pose."""
+        model = self.spec.compile()
+        data = mujoco.MjData(model)
+        for name, position in self.rest_positions.items():
+            data.joint(name).qpos = position
+        mujoco.mj_fwdPosition(model, data)
+        mujoco.mj_fwdVelocity(model, data)
+        return model, data

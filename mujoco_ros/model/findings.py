@@ -1,0 +1,17 @@
+"""What a check has found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Literal["error", "warning"]
+    rule: str
+    place: str
+    message: str
+    mend: str = ""
+
+    def __str__(self) -> str:
+        mend = f"; {self.mend}" * bool(self.mend)
+        return f"{self.severity}: {self.place}: {self.message}{mend} [{self.rule}]"

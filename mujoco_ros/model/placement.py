@@ -1,0 +1,100 @@
+"""Moves a model as a whole, and fixes or frees its base. Its keyframes follow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from mujoco_ros.model.description import Description
+from mujoco_ros.model.urdf.inertia import ensure_mass
+
+_FREE, _SLIDE = mujoco.mjtJoint.mjJNT_FREE, mujoco.mjtJoint.mjJNT_SLIDE
+
+
+def base_of(spec: mujoco.MjSpec) -> mujoco.MjsBody | None:
+    """The top-level body with the most joints below it."""
+    bodies = [body for body in spec.worldbody.bodies if not body.mocap]
+    return max(bodies, key=lambda body: len(body.find_all(mujoco.mjtObj.mjOBJ_JOINT)), default=None)
+
+
+def set_base(description: Description, floating: bool) -> None:
+    spec, base = description.spec, base_of(description.spec)
+    free = [joint for joint in base.joints if joint.type == _FREE] if base else []
+    if base is None or bool(free) == floating:
+        return
+    keys = [(key, list(key.qpos), list(key.qvel)) for key in spec.keys]
+    if keys:
+        model = spec.compile()
+        earlier = model.jnt_bodyid < base.id
+        at_qpos = model.jnt_qposadr[~earlier][0] if not earlier.all() else model.nq
+        at_dof = model.jnt_dofadr[~earlier][0] if not earlier.all() else model.nv
+        for key, qpos, qvel in keys:
+            key.qpos, key.qvel = [], []
+            if qpos:
+                qpos[at_qpos : at_qpos + 7 * len(free)] = [
+                    *model.body_pos[base.id],
+                    *model.body_quat[base.id],
+                ] * floating
+            if qvel:
+                qvel[at_dof : at_dof + 6 * len(free)] = [0.0] * 6 * floating
+    if floating:
+        base.add_freejoint()
+        if description.is_urdf and (mend := ensure_mass(base)):
+            description.warnings.append(f"link '{base.name}': {mend}")
+    else:
+        spec.delete(free[0])
+    if keys:
+        spec.compile()  # It may have set the keys aside, to resize them.
+        for key, (_, qpos, qvel) in zip(spec.keys, keys, strict=True):
+            key.qpos, key.qvel = qpos, qvel
+
+
+def _moved(pose: Sequence[float], scale: float, position: Any, quaternion: Any) -> list[float]:
+    moved, turned, turn = np.empty(3), np.empty(4), np.array(pose[3:]) / np.linalg.norm(pose[3:])
+    mujoco.mju_mulPose(moved, turned, np.array(pose[:3]), turn, scale * position, quaternion)
+    return [*moved, *turned]
+
+
+def move_keyframes(spec: mujoco.MjSpec, pose: Sequence[float], scale: float) -> None:
+    """Keyframes give free and mocap bodies in the world's frame. Call this before the move."""
+    if not spec.keys:
+        return
+    model = spec.compile()
+    servos = (model.actuator_trntype == 0) & (model.actuator_biasprm[:, 1] < 0)
+    for key, qpos, ctrl in zip(spec.keys, model.key_qpos, model.key_ctrl, strict=False):
+        for start in model.jnt_qposadr[model.jnt_type == int(_FREE)]:
+            qpos[start : start + 7] = _moved(
+                pose, scale, qpos[start : start + 3], qpos[start + 3 : start + 7]
+            )
+        slides = model.jnt_type == int(_SLIDE)
+        qpos[model.jnt_qposadr[slides]] *= scale
+        ctrl[
+            model.actuator_ctrladr[servos & np.isin(model.actuator_trnid[:, 0], slides.nonzero())]
+        ] *= scale
+        mocap = zip(
+            model.key_mpos[key.id].reshape(-1, 3),
+            model.key_mquat[key.id].reshape(-1, 4),
+            strict=True,
+        )
+        poses = np.reshape([_moved(pose, scale, *each) for each in mocap], (-1, 7))
+        key.qpos, key.ctrl, key.mpos, key.mquat = (
+            qpos,
+            ctrl,
+            poses[:, :3].ravel(),
+            poses[:, 3:].ravel(),
+        )
+
+
+def move(spec: mujoco.MjSpec, pose: Sequence[float]) -> None:
+    """Everything in the world body, but its planes and lights."""
+    world = spec.worldbody
+    geoms = [geom for geom in world.geoms if geom.type != mujoco.mjtGeom.mjGEOM_PLANE]
+    loose = [
+        at
+        for at in (*world.bodies, *geoms, *world.sites, *world.cameras, *world.frames)
+        if at.frame is None
+    ]
+    frame = world.add_frame(pos=pose[:3], quat=pose[3:])
+    for element in loose:
+        element.set_frame(frame)

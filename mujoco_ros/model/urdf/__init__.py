@@ -1,0 +1,1 @@
+"""Stock URDF and xacro to MjSpec."""

@@ -1,0 +1,86 @@
+"""Reads mesh files into parts of one colour each. Its imports are the `urdf` extra."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import collada
+import numpy as np
+import trimesh
+from collada.common import DaeBrokenRefError, DaeIncompleteError, DaeUnsupportedError
+from PIL import Image
+
+
+@dataclass
+class Part:
+    vertices: Any  # (n, 3)
+    faces: Any  # (m, 3)
+    rgba: list[float] | None = None
+    uv: Any = None
+    image: Any = None
+
+
+def _collada_part(triangles: Any, unit: float) -> Part:
+    effect = getattr(triangles.material, "effect", None)
+    diffuse = getattr(effect, "diffuse", None)
+    textured = isinstance(diffuse, collada.material.Map) and len(triangles.texcoordset) > 0
+    # A vertex is split where its normals differ, which keeps edges sharp.
+    indices = [
+        triangles.vertex_index,
+        triangles.normal_index,
+        *triangles.texcoord_indexset[:textured],
+    ]
+    corners = np.stack([index.ravel() for index in indices if index is not None], axis=1)
+    if triangles.normal_index is not None:
+        _, alike = np.unique(triangles.normal.round(2), axis=0, return_inverse=True)
+        corners[:, 1] = alike.ravel()[corners[:, 1]]
+    corners, faces = np.unique(corners, axis=0, return_inverse=True)
+    part = Part(triangles.vertex[corners[:, 0]] * unit, faces.reshape(-1, 3))
+    if textured and diffuse is not None and (data := diffuse.sampler.surface.image.data):
+        part.uv, part.image = triangles.texcoordset[0][corners[:, -1]], Image.open(io.BytesIO(data))
+    elif isinstance(diffuse, tuple):
+        part.rgba = [*map(float, diffuse[:3]), 1.0]
+    return part
+
+
+def _read_collada(path: Path) -> Iterator[Part]:
+    """As in RViz, the file's unit counts and its up axis does not."""
+    lenient = [DaeUnsupportedError, DaeBrokenRefError, DaeIncompleteError]
+    document = collada.Collada(str(path), ignore=lenient)
+    for geometry in document.scene.objects("geometry"):
+        for primitive in geometry.primitives():
+            triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
+            if isinstance(triangles, collada.triangleset.BoundTriangleSet) and len(triangles):
+                part = _collada_part(triangles, document.assetInfo.unitmeter or 1.0)
+                if np.linalg.det(geometry.matrix[:3, :3]) < 0:  # Mirrored.
+                    part.faces = part.faces[:, ::-1]
+                yield part
+
+
+def _read_others(path: Path) -> Iterator[Part]:
+    for mesh in trimesh.load(str(path), force="scene").dump():
+        if not isinstance(mesh, trimesh.Trimesh):
+            continue
+        part, material = Part(mesh.vertices, mesh.faces), getattr(mesh.visual, "material", None)
+        material = material.to_simple() if hasattr(material, "to_simple") else material
+        image = getattr(material, "image", None)
+        if image is not None and min(image.size) > 2 and mesh.visual.uv is not None:
+            part.uv, part.image = mesh.visual.uv, image
+        elif material is not None and image is None:
+            part.rgba = [*(material.diffuse[:3] / 255).tolist(), 1.0]
+        elif mesh.visual.kind in ("face", "vertex"):
+            part.rgba = [*(mesh.visual.main_color[:3] / 255).tolist(), 1.0]
+        yield part
+
+
+def read_parts(path: Path) -> list[Part]:
+    """Parts of one colour are joined, so that a file gives few geoms."""
+    joined: dict[object, Part] = {}
+    for part in (_read_collada if path.suffix.lower() == ".dae" else _read_others)(path):
+        key = id(part.vertices) if part.image else tuple(part.rgba or ())
+        if (other := joined.setdefault(key, part)) is not part:
+            other.faces = np.vstack([other.faces, part.faces + len(other.vertices)])
+            other.vertices = np.vstack([other.vertices, part.vertices])
+    return list(joined.values())

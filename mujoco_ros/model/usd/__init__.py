@@ -1,0 +1,1 @@
+"""USD stages: their rule check, and loading them where MuJoCo can."""
