@@ -18,4 +18,4 @@ MujocoPlugins:
       imu: {type: imu, topic: imu, sensors: [accelerometer, gyro, orientation]}
   - type: ground_truth              # To judge odometry and localisation by.
     odometry: [base_link]
-    publish_tf: false
+    bodies: [base_link]             # Sent as base_link_gt, since odom is the parent of base_link.

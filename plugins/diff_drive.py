@@ -14,6 +14,7 @@ _Diagonal = tuple[float, float, float, float, float, float]
 _PLANAR_VARIANCES = (1e-3, 1e-3, 1e6, 1e6, 1e6, 1e-2)
 # Odometry is integrated at a rate of its own, so that it does not depend on who listens.
 _INTEGRATION_RATE = 100.0
+_LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed explains.
 
 
 class DiffDriveSettings(DrivingSettings):
@@ -28,7 +29,7 @@ class DiffDriveSettings(DrivingSettings):
     odom_topic: str = setting("odom", "nav_msgs/Odometry.")
     publish_rate: NotNegative = setting(50.0, "Hz of the odometry and its TF.")
     odom_frame_id: str = setting("", "`odom` unless given, under the `namespace` if there is one.")
-    base_frame_id: str = setting("", "The top body of the robot unless given.")
+    base_frame_id: str = setting("", "The chassis, which carries the wheels, unless given.")
     enable_odom_tf: bool = setting(True, "Send odom frame -> base frame.")
     pose_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
     twist_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
@@ -42,6 +43,14 @@ def _wheel_radius(model: mujoco.MjModel, joint: int) -> float:
     if not geoms.any():
         raise ConfigError("the wheel has no round geom to measure; set wheel_radius")
     return float(model.geom_size[geoms, 0].max())
+
+
+def _chassis(model: mujoco.MjModel, joints: list[int]) -> int:
+    """The top body of the rigid part that all the wheels hang from."""
+    bodies = {int(model.body_parentid[model.jnt_bodyid[joint]]) for joint in joints}
+    while len(bodies) > 1:
+        bodies = bodies - {max(bodies)} | {int(model.body_parentid[max(bodies)])}
+    return int(model.body_weldid[min(bodies)]) or min(bodies)
 
 
 class DiffDrive(RebindingPlugin):
@@ -85,7 +94,7 @@ class DiffDrive(RebindingPlugin):
         config, names = self.config, self.context.names
         self._names = [*config.left_wheel_names, *config.right_wheel_names]
         joints = [names.find_scalar_joint(name, "wheel names") for name in self._names]
-        base = int(model.body_rootid[model.jnt_bodyid[joints[0]]])
+        base = _chassis(model, joints)
         left = data.xmat[base].reshape(3, 3)[:, 1]
         alignment = data.xaxis[joints] @ left
         if np.abs(alignment).min() < 0.5:
@@ -100,6 +109,7 @@ class DiffDrive(RebindingPlugin):
         separation = config.wheel_separation or round(sides[0] - sides[1], 9)
         if separation <= 0:
             raise ConfigError("left_wheel_names are not to the left of right_wheel_names")
+        self._longest_interval = 3 * max(model.opt.timestep, 1 / _INTEGRATION_RATE)
         self._separation = separation * config.wheel_separation_multiplier
         self._data, self._qpos, self._dofs = (
             data,
@@ -142,6 +152,9 @@ class DiffDrive(RebindingPlugin):
         """The pose now, along the arc since the last update, and each side's distance."""
         travelled = self._by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
         left, right = (now - then for now, then in zip(travelled, self._travelled, strict=True))
+        speed = np.abs(self._data.qvel[self._dofs] * self._metres_per_radian).max()
+        if max(abs(left), abs(right)) > _LONGEST_ROLL + speed * self._longest_interval:
+            left = right = 0.0  # The wheels were put there; they did not roll.
         x, y, yaw = self._pose
         half_turn = (right - left) / self._separation / 2
         chord = (left + right) / 2 * (math.sin(half_turn) / half_turn if half_turn else 1.0)

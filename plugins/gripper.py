@@ -34,6 +34,7 @@ class Gripper(RebindingPlugin):
         config, context = self.config, self.context
         first, *_ = [context.names.find_scalar_joint(name, "joint") for name in config.joint]
         self._data, self._qpos, self._dof = data, model.jnt_qposadr[first], model.jnt_dofadr[first]
+        self._range = model.jnt_range[first].tolist() if model.jnt_limited[first] else [-1e9, 1e9]
         config.apply_gains(context)
         self._task = context.every(config.action_monitor_rate, self._check, needs=Stage.ACTUATION)
         self._task.active = self._goal is not None
@@ -61,6 +62,8 @@ class Gripper(RebindingPlugin):
         if not (math.isfinite(command.position) and math.isfinite(command.max_effort)):
             raise RequestError("position and max_effort must be finite")
         max_effort = max(command.max_effort, 0.0)  # Some clients send -1 for "no limit".
+        # Clamped, or pushing against its own end stop would look like a grasp.
+        command.position = min(max(command.position, self._range[0]), self._range[1])
         self._command(command.position, max_effort)
         self._finish("aborted")
 
@@ -97,6 +100,7 @@ class Gripper(RebindingPlugin):
 
     def _finish(self, outcome: Literal["succeeded", "aborted", "canceled"]) -> None:
         if self._goal is not None:
+            self._goal.result.position = self._position
             self._goal.finish(outcome)
         self._goal = None
         self._task.active = False

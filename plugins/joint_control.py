@@ -53,14 +53,13 @@ class JointControl(RebindingPlugin):
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         if self.config.hold_initial_pose:
-            self._command(
-                {name: JointTarget(data.joint(name).qpos.item()) for name in self._joints}
-            )
+            positions = {name: data.joint(name).qpos.item() for name in self._joints}
+            self.context.command_joints({name: JointTarget(at) for name, at in positions.items()})
 
     def _command(self, targets: Mapping[str, JointTarget]) -> None:
         if self.config.joints and (others := targets.keys() - self._joints.keys()):
             raise RequestError(f"joint '{min(others)}' is not among this plugin's `joints`")
-        self.context.command_joints(targets)
+        self.context.command_joints(targets, gated=not self.config.joints)
 
     def _on_joints(self, message: Any) -> None:
         self._command(JointTarget.from_message(message))

@@ -14,6 +14,7 @@ from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Positive, setting
 
 _MAX_RAYS = 1_000_000
+_LARGEST_HOUSING = 0.5  # Half its size, m.
 
 
 class LaserSettings(PluginSettings):
@@ -54,7 +55,7 @@ class LaserSettings(PluginSettings):
 
 
 class Laser(RebindingPlugin):
-    """It does not see the body that carries it."""
+    """It sees neither the body that carries it, unless that is the world, nor its housing."""
 
     Config = LaserSettings
     config: LaserSettings
@@ -63,6 +64,7 @@ class Laser(RebindingPlugin):
         config, context = self.config, self.context
         self._settings, self._model, self._data = config, model, data
         self._frame = self._mount(model, data)
+        self._housing = self._find_housing(model, data)
         if config.publish_tf and self._frame.transform:
             context.ros.static_transform(self._frame.transform)
         azimuth = config.min_angle + config.angular_resolution * np.arange(config.rays_in_a_ring)
@@ -100,22 +102,31 @@ class Laser(RebindingPlugin):
         mount = frame.transform or Transform(frame.name, "", (0, 0, 0), (1, 0, 0, 0))
         return Frame(config.frame_id, mount._replace(child=config.frame_id))
 
+    def _find_housing(self, model: mujoco.MjModel, data: mujoco.MjData) -> Any:
+        """The geoms that move with it, and in whose bounding box it sits. A room is too large."""
+        axes = data.geom_xmat.reshape(-1, 3, 3)
+        local = np.einsum("gji,gj->gi", axes, self._origin - data.geom_xpos)
+        inside = (np.abs(local - model.geom_aabb[:, :3]) <= model.geom_aabb[:, 3:]).all(axis=1)
+        attached = model.body_weldid[model.geom_bodyid] == model.body_weldid[self._body]
+        small = model.geom_aabb[:, 3:].max(axis=1) < _LARGEST_HOUSING
+        return (inside & attached & small).nonzero()[0]
+
     def _ranges(self) -> Any:
         """Shape (rings, rays)."""
         config, directions = self._settings, self._rays @ self._axes.reshape(3, 3).T
         count = directions.size // 3
         geoms, ranges = np.empty(count, np.int32), np.empty(count)
         # MuJoCo's cutoff goes by the centres of geoms, so it would lose a long wall.
-        scene = (
-            self._model,
-            self._data,
-            self._origin,
-            directions.ravel(),
-            self._groups,
-            True,
-            self._body,
-        )
-        mujoco.mj_multiRay(*scene, geoms, ranges, None, count, mujoco.mjMAXVAL)
+        model, housing = self._model, self._housing
+        scene = (model, self._data, self._origin, directions.ravel(), self._groups, True)
+        looks = model.geom_rgba[housing], model.geom_matid[housing]
+        model.geom_rgba[housing], model.geom_matid[housing] = 0, -1  # Rays pass the invisible.
+        try:
+            mujoco.mj_multiRay(
+                *scene, self._body or -1, geoms, ranges, None, count, mujoco.mjMAXVAL
+            )
+        finally:
+            model.geom_rgba[housing], model.geom_matid[housing] = looks
         ranges[ranges < 0] = math.inf
         if config.sensor_std:
             ranges += config.sensor_std * self.context.gaussian("ranges", count)

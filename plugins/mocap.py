@@ -30,5 +30,4 @@ class Mocap(Plugin):
         )
 
     def _move(self, state: Any) -> None:
-        self.context.gate.check_mocap(state.name)
-        self.context.command_mocap(Pose.from_mocap_state(state))
+        self.context.command_mocap(Pose.from_mocap_state(state), gated=True)

@@ -2,6 +2,9 @@
   ./dev run [name:=value ...]   start the server (the demo, without arguments)
   ./dev test [pytest options]   run every check and test; with options, pytest alone
   ./dev exec COMMAND ...        run a command with the built package and ROS at hand
+  ./dev bench [--json]          run the benchmarks and print their table
+  ./dev soak [--operations N]   fire random operations at a server, and check it after each
+  ./dev matrix [NAME ...]       run the tests on other versions of Python, MuJoCo and ROS
 
 Each command first installs and builds whatever is missing.
 """
@@ -12,7 +15,8 @@ import sys
 from typing import NoReturn
 
 import checks
-from provision import PYTHON, prepare
+import matrix
+from provision import PYTHON, ROOT, prepare
 
 
 def _become(command: list[str], env: dict[str, str]) -> NoReturn:
@@ -38,6 +42,12 @@ def main(arguments: list[str]) -> int:
             _become(command, prepare(for_tests=True))
         case ["test", *rest]:
             return checks.run_all(prepare(for_tests=True), rest)
+        case ["bench", *rest]:
+            _become([str(PYTHON), str(ROOT / "benchmarks/run.py"), *rest], prepare(for_tests=True))
+        case ["soak", *rest]:
+            _become([str(PYTHON), str(ROOT / "test/soak.py"), *rest], prepare(for_tests=True))
+        case ["matrix", *names]:
+            return matrix.run(names)
     wants_help = arguments in (["help"], ["--help"], ["-h"])
     print(__doc__, file=sys.stdout if wants_help else sys.stderr)
     return 0 if wants_help else 2

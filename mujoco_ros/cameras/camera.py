@@ -106,6 +106,16 @@ class Camera:
                 core.set_visual_flag(self.index, flag, on)
             self._view_changes += 1
 
+    @property
+    def moment(self) -> int:
+        """Differs whenever the picture may."""
+        return self._sim.revision + self._view_changes
+
+    def resend(self) -> None:
+        """For a picture that has changed while no step is coming."""
+        if self.stream is not None and self._sim.diverged is None:
+            self.capture_due(self.stream)
+
     def _demands(self) -> list[Demand]:
         mask = self.settings.stream_type
         return [at for at in (self.stream, self.history) if at is not None and at.planes & mask]
@@ -120,7 +130,7 @@ class Camera:
             planes,
             [(at.consumer, at.planes & self.settings.stream_type) for at in demands],
             sim.clock.time_ns,
-            sim.revision + self._view_changes,
+            self.moment,
             sim.world.model._address,
             sim.world.data._address,
         )

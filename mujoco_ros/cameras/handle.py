@@ -1,6 +1,7 @@
 """What Python programs and plugins get of a camera."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, Protocol
 
 import mujoco
@@ -23,6 +24,9 @@ class CameraHost(Protocol):
 
     def run(self, access: Access, what: str, admin_hash: str, function: Callable[[], Any]) -> Any:
         """Calls `function` where the live model may be used, and waits for its result."""
+
+    @property
+    def at_rest(self) -> bool: ...
 
     def in_hook(self) -> bool: ...
 
@@ -87,7 +91,7 @@ class CameraHandle:
     def enable_frames(self, history_depth: int = 1) -> None:
         """Captures now and at the camera's frequency, and keeps the last `history_depth` captures.
         0 stops that."""
-        if not 0 <= history_depth < 2**20:
+        if not (isinstance(history_depth, Integral) and 0 <= history_depth < 2**20):
             raise RequestError(f"history_depth must be from 0 to {2**20 - 1}, not {history_depth}")
         self._rig.renderer.require()
         self._run(lambda: self._rig.reconfigure({}, {self.name: history_depth}))
@@ -127,6 +131,8 @@ class CameraHandle:
         def change() -> None:
             table[key] = values.as_bool(value)
             self._camera.apply_view()
+            if self._host.at_rest:
+                self._camera.resend()
 
         self._run(change, "changing what a camera shows", admin_hash)
 

@@ -24,7 +24,8 @@ from mujoco_ros.plugin.hosted import HostedPlugin
 from mujoco_ros.sim import bodies
 from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.initial_state import POSITIONS, VELOCITIES, InitialState
-from mujoco_ros.sim.runtime_options import check_patch, trial_step
+from mujoco_ros.sim.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.sim.world import World
 
@@ -87,7 +88,9 @@ class Scene:
         self.skipped += self.description.skipped if self.description else []
         if not self.foreign:
             for body in settings.eval_mocap_bodies:
-                world.names.find("body", body, self.config.place("eval_mocap_bodies"))
+                place = self.config.place("eval_mocap_bodies")
+                if model.body_mocapid[world.names.find("body", body, place)] < 0:
+                    raise ConfigError(f"{place}: '{body}' is not a mocap body")
         self.initial = self.initial_state(world, self.config)
         self.initial.reset(world)
         self._start_options(world, self.config.options | startup_options)
@@ -111,6 +114,8 @@ class Scene:
             field, _, reason = str(error).partition(":")
             raise ConfigError(f"{self.config.place(field)}:{reason}") from None
         write_options(world.model.opt, options)
+        if problem := timestep_problem(world):
+            raise ModelError(f"{self.source}: {problem}")
         if (failure := trial_step(world, {})).startswith("MuJoCo"):
             raise ModelError(f"{self.source}: {failure}")
 
@@ -121,6 +126,9 @@ class Scene:
     def activate(self) -> None:
         self.active = True
         self.rig.set_live(True)
+        self.activate_edge()
+
+    def activate_edge(self) -> None:
         if self.edge is not None:
             self.edge.activate()
 
@@ -135,14 +143,16 @@ class Scene:
         if self.edge is not None:
             self.edge.close()
 
-    def model_edited(self) -> None:
-        """After a service has changed the model's properties."""
+    def follow_model(self) -> None:
+        """Lets plugins, topics and frames take up edited properties of the model."""
         self.sim.foreign_access = True
         self.sim.model_edited()
         self.host.model_changed(self.sim)
         self.serve()
-        if self.edge is not None:
-            self.edge.activate()
+        self.activate_edge()
+
+    def model_edited(self) -> None:
+        self.follow_model()
         self.sim.state_changed()
 
     def change_body(self, body: int, change: bodies.BodyChange) -> None:
@@ -153,24 +163,40 @@ class Scene:
 
     @contextlib.contextmanager
     def lent(self) -> Iterator[World]:
-        """The world, for code that may do anything to it."""
-        opt = self.sim.world.model.opt
-        options = read_options(opt)
-        with self.sim.lent():
-            yield self.sim.world
-        if read_options(opt) != options:
-            self._server.options_epoch += 1
-            self._server.settings_changed.emit()
+        """The world, for code that may do anything to it. What it did is found out afterwards."""
+        sim, world = self.sim, self.sim.world
+        sim.refresh(Stage.FORCES)
+        state, model = world.state_fingerprint(), world.model_fingerprint()
+        options = read_options(world.model.opt)
+        try:
+            yield world
+        finally:
+            if problem := timestep_problem(world):
+                world.model.opt.timestep = options.timestep
+            sim.foreign_access = True
+            sim.model_edited()
+            if read_options(world.model.opt) != options:
+                self._server.options_epoch += 1
+                self._server.settings_changed.emit()
+            if model != world.model_fingerprint():
+                self.model_edited()
+            elif state != world.state_fingerprint():
+                sim.state_changed()
+        if problem:
+            raise ConfigError(problem)
 
     def reconfigure_cameras(self, config: Config) -> None:
         """All or nothing."""
         settings = self.rig.resolve(config)
         if self.edge is not None:
             self.edge.check_cameras(self.rig, settings)
+        changed = [at for name, at in self.rig.cameras.items() if at.settings != settings[name]]
         self.rig.reconfigure(settings)
-        if self.edge is not None and self.active:
-            self.edge.serve(self.sim, self.rig, config)
-            self.edge.activate()
+        if self.active:
+            self.serve()
+            self.activate_edge()
+        for camera in changed if self.at_rest else ():
+            camera.resend()
 
     # What plugins and camera handles get of the scene.
 
@@ -184,11 +210,12 @@ class Scene:
     def at_rest(self) -> bool:
         return self.active and not (self._server.loop.running or self._server.loop.requests)
 
-    def submit(self, function: Callable[[], Any]) -> Future[Any]:
+    def submit(self, function: Callable[[World], Any]) -> Future[Any]:
         def command() -> Any:
             if self._server.editable() is not self:
                 raise StateError("the plugin's model is not the active one")
-            return function()
+            with self.lent() as world:
+                return function(world)
 
         return self._server.loop.commands.submit(command)
 

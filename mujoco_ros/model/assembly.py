@@ -74,7 +74,7 @@ def read_entity(source: ModelSource, settings: ModelSettings) -> Description:
             _gather(description)
         if description.is_urdf and not description.anchored:
             placement.set_base(description, floating=True)
-        description.spec.compile()
+        description.compile()
     return description
 
 
@@ -125,12 +125,13 @@ class Assembly:
             for key, element in elements.items():
                 if _TAG in key:
                     element.name = ""
-        model = spec.compile()
+        description = Description(spec, rest_positions=rest)
+        model = description.compile()
         ids = {
             kind: {key: element.id for key, element in elements.items()}
             for kind, elements in keyed.items()
         }
-        return model, Description(spec, rest_positions=rest), ids
+        return model, description, ids
 
 
 def _rename(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:

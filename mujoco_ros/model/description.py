@@ -1,5 +1,6 @@
 """A model before it is compiled."""
 
+import warnings
 from dataclasses import dataclass, field
 
 import mujoco
@@ -15,9 +16,20 @@ class Description:
     is_urdf: bool = False
     anchored: bool = False  # A URDF whose root link is `world`.
 
+    def compile(self) -> mujoco.MjModel:
+        """MuJoCo's warnings join ours, but for one about saving, which is never done."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            model = self.spec.compile()
+        texts = {" ".join(str(at.message).split()) for at in caught if at.filename == __file__}
+        self.warnings += sorted(
+            at for at in texts if at not in self.warnings and "empty prefix" not in at
+        )
+        return model
+
     def probe(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         """Compiles it as it is now, and puts it into its rest pose."""
-        model = self.spec.compile()
+        model = self.compile()
         data = mujoco.MjData(model)
         for name, position in self.rest_positions.items():
             data.joint(name).qpos = position

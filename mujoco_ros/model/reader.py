@@ -68,4 +68,4 @@ def compile_model(
     if edit is not None:
         edit(description.spec)
     with source.blamed():
-        return description.spec.compile(), description
+        return description.compile(), description

@@ -36,8 +36,8 @@ class Plugin:
         """At every step, on the poses and velocities that it led to."""
 
     def on_model_changed(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        """After a spawn or a delete, which give new objects and ids, and after a service has
-        changed a mass, a geom or a constraint."""
+        """After a spawn or a delete, which give new objects and ids, and after an edit of the
+        model's properties other than by a step hook. By raising, it refuses a spawn or a delete."""
 
     def save_state(self) -> Any:
         """What a saved state must hold of this plugin, as values that JSON can hold."""

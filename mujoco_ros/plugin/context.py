@@ -19,7 +19,7 @@ from mujoco_ros.sim.poses import Pose, prepare_mocap
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.sim.world import Floats
+from mujoco_ros.sim.world import Floats, World
 
 
 class Server(Protocol):
@@ -34,7 +34,7 @@ class Server(Protocol):
 
     def camera(self, name: str) -> CameraHandle: ...
 
-    def submit(self, function: Callable[[], Any]) -> Future[Any]: ...
+    def submit(self, function: Callable[[World], Any]) -> Future[Any]: ...
 
 
 class PluginContext:
@@ -82,13 +82,7 @@ class PluginContext:
 
     def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]:
         """Calls `function(model, data)` between two steps. It may change anything."""
-
-        def command() -> Any:
-            sim = self._server.sim
-            with sim.lent():
-                return function(sim.world.model, sim.world.data)
-
-        return self._server.submit(command)
+        return self._server.submit(lambda world: function(world.model, world.data))
 
     def every(
         self,
@@ -138,14 +132,21 @@ class PluginContext:
         self._tasks.clear()
         self.ros.clear()
 
-    def command_joints(self, targets: Mapping[str, JointTarget]) -> None:
-        """All or nothing. The targets hold until they are replaced or the episode ends."""
-        self._server.sim.world.drive.prepare_joints(targets)()
+    def command_joints(self, targets: Mapping[str, JointTarget], *, gated: bool = False) -> None:
+        """All or nothing. The targets hold until they are replaced or the episode ends. Set
+        `gated` if a client chose the joints: evaluation mode then keeps it to the robot's."""
+        world = self._server.sim.world
+        if gated and self.gate.eval_mode:
+            self.gate.check_joints(targets, world.passive_joints)
+        world.drive.prepare_joints(targets)()
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
         self._server.sim.world.drive.prepare_actuators(names, ctrl)()
 
-    def command_mocap(self, poses: Mapping[str, Pose]) -> None:
+    def command_mocap(self, poses: Mapping[str, Pose], *, gated: bool = False) -> None:
+        """Set `gated` if a client chose the bodies: eval_mocap_bodies then applies."""
+        if gated:
+            self.gate.check_mocap(poses)
         prepare_mocap(self._server.sim, poses)()
         if self._server.at_rest:
             self._server.sim.state_changed()

@@ -57,11 +57,15 @@ class PluginHost:
             sim.model_edited()
         return skipped
 
-    def reset(self, sim: Simulation) -> None:
+    def reset(self, sim: Simulation) -> bool:
+        """Returns whether a plugin has edited the model."""
+        hooked = any(hosted.overrides("on_reset") for hosted in self.working())
+        model = sim.world.model_fingerprint() if hooked else b""
         for hosted in self.working():
             hosted.seed()
             if hosted.overrides("on_reset"):
                 hosted.stats.reset = self._lend(sim, hosted, "on_reset")
+        return hooked and model != sim.world.model_fingerprint()
 
     def model_changed(self, sim: Simulation, may_refuse: bool = False) -> None:
         """With `may_refuse`, a plugin that raises refuses the change, and is not switched off."""

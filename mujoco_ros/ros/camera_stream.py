@@ -29,9 +29,7 @@ _QUEUE_DEPTH = 3
 class _Outlet:
     plane: int
     topic: Topic
-    sent: int = (
-        -1
-    )  # The revision of the state last sent, so that a newcomer repeats no other topic.
+    sent: int = -1  # The moment last sent, so that a newcomer repeats no other topic.
 
 
 class CameraStream:
@@ -102,9 +100,9 @@ class CameraStream:
 
     def _captured(self) -> None:
         self._send_tf()
-        due = [at for at in self._outlets if at.topic.subscribed and at.sent != self._sim.revision]
+        due = [at for at in self._outlets if at.topic.subscribed and at.sent != self.camera.moment]
         for outlet in due:
-            outlet.sent = self._sim.revision
+            outlet.sent = self.camera.moment
         self._thread.submit(partial(self._publish, due))
 
     def _publish(self, outlets: list[_Outlet]) -> None:

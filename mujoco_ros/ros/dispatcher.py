@@ -15,9 +15,13 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
-from rclpy.qos import qos_profile_services_default
+from rclpy.qos import QoSProfile
+
+from mujoco_ros import limits
 
 Reply = Callable[[Any], None]
+# With ROS's default depth of 10, a client that sends more without waiting would lose some.
+SERVICE_QOS = QoSProfile(depth=limits.UNREAD_REQUESTS)
 
 
 class _HiddenFromExecutor(ReentrantCallbackGroup):
@@ -51,7 +55,7 @@ class Dispatcher:
         kind: Any,
         name: str,
         handler: Callable[[Any, Reply], None],
-        qos: Any = qos_profile_services_default,
+        qos: Any = SERVICE_QOS,
     ) -> Any:
         """`handler(request, reply)` calls `reply(response)` once, from any thread."""
         entity = self._node.create_service(

@@ -59,8 +59,11 @@ class FrameTree:
 
     def add(self, claim: Claim) -> None:
         """Two owners may give the same static transform."""
-        if claim.parent == claim.child:
-            raise ConfigError(f"{claim.owner}: frame '{claim.child}' would be its own parent")
+        ancestor: str | None = claim.parent
+        while ancestor is not None:
+            if ancestor == claim.child:
+                raise ConfigError(f"{claim.owner}: frame '{claim.child}' would be its own ancestor")
+            ancestor = self.parent(ancestor)
         for other in self._by_child.get(claim.child, ()):
             if claim.static is None or claim.static != other.static:
                 raise ConfigError(

@@ -56,9 +56,9 @@ class ServerNode:
             )
         except Exception as error:
             self._context.try_shutdown()
-            raise ConfigError(
-                f"ROS cannot start the node: {' '.join(str(error).split())}"
-            ) from None
+            secret = any("admin_hash:=" in argument for argument in ros_arguments)
+            reason = "check the --ros-args" if secret else " ".join(str(error).split())
+            raise ConfigError(f"ROS cannot start the node: {reason}") from None
 
     def given_parameters(self) -> dict[str, Any]:
         """Those on the command line and in --params-file."""

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.qos import qos_profile_services_default
-
 from mujoco_ros.ros.actions import Action, RosGoal
-from mujoco_ros.ros.dispatcher import Reply
+from mujoco_ros.ros.dispatcher import SERVICE_QOS, Reply
 from mujoco_ros.ros.pool import Pool
 from mujoco_ros.sim.access import Access
 
@@ -41,7 +39,7 @@ class Surface:
         name: str,
         access: Access,
         handler: Callable[[Any, Reply], None],
-        qos: Any = qos_profile_services_default,
+        qos: Any = SERVICE_QOS,
     ) -> None:
         self._declared[self._pool.full_name(name)] = access
         self._pool.dispatcher.serve(kind, name, handler, qos)

@@ -3,7 +3,8 @@
 import enum
 import hashlib
 import hmac
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any
 
 from mujoco_ros.errors import AccessError
 
@@ -43,8 +44,22 @@ class Gate:
         if not self.allows(access, admin_hash):
             raise AccessError(f"{what}: closed in evaluation mode without a matching admin_hash")
 
-    def check_mocap(self, bodies: Iterable[str], admin_hash: str = "") -> None:
-        for body in bodies:
-            if body not in self._mocap_bodies:
-                what = f"mocap body '{body[:200]}', which is not in eval_mocap_bodies"
-                self.check(Access.CHANGE, what, admin_hash)
+    def check_mocap(self, poses: Mapping[str, Sequence[Any]], admin_hash: str = "") -> None:
+        """For Pose targets by body. A pose in another body's frame would give that body away."""
+        for body, pose in poses.items():
+            for name in (body, *(frame for frame in pose[2:] if frame not in ("", "world"))):
+                if name not in self._mocap_bodies:
+                    what = f"body '{name[:200]}', which is not in eval_mocap_bodies"
+                    self.check(Access.CHANGE, what, admin_hash)
+
+    def check_joints(
+        self, joints: Iterable[str], passive: Container[str], admin_hash: str = ""
+    ) -> None:
+        """A door or a drawer belongs to the task, not to the robot."""
+        for joint in joints:
+            if joint in passive:
+                self.check(
+                    Access.CHANGE,
+                    f"joint '{joint}', which is no part of an actuated robot",
+                    admin_hash,
+                )

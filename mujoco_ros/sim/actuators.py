@@ -36,7 +36,6 @@ class JointActuators:
     position: Linear | None = None
     velocity: Linear | None = None
     motor: Linear | None = None
-    integrating: Linear | None = None  # A servo whose target is its activation.
     low: float = -math.inf  # The joint's effort limit.
     high: float = math.inf
 
@@ -103,9 +102,7 @@ def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
         linear = _linear(model, actuator, arm) if direct else None
         dynamics = model.actuator_dyntype[actuator]
         motor = None
-        if linear and linear.kp > 0 and dynamics == int(_DYN.mjDYN_INTEGRATOR):
-            found.integrating = linear
-        elif linear and linear.kp > 0 and dynamics in (*_FOLLOWS_CTRL, int(_DYN.mjDYN_PID)):
+        if linear and linear.kp > 0 and dynamics in (*_FOLLOWS_CTRL, int(_DYN.mjDYN_PID)):
             found.position = found.position or linear
         elif linear and linear.kp == 0 and dynamics in _FOLLOWS_CTRL:
             if linear.kv > 0:
@@ -121,14 +118,24 @@ def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
     return found
 
 
+def _tendon_length(model: mujoco.MjModel, data: mujoco.MjData, tendon: int) -> float:
+    """Of a fixed tendon."""
+    wraps = slice(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
+    return float(model.wrap_prm[wraps] @ data.qpos[model.jnt_qposadr[model.wrap_objid[wraps]]])
+
+
 def hold_position(model: mujoco.MjModel, data: mujoco.MjData, joint: int) -> None:
-    """Makes the joint's present position the target of its position servo, if it has one."""
-    own = joint_actuators(model, joint)
-    position = float(data.qpos[model.jnt_qposadr[joint]])
-    for servo in filter(None, (own.position, own.integrating)):
-        target = servo.control(position, 0.0, 0.0)
-        if servo is own.position:
+    """Makes the present position the target of the joint's position servos, and of those on the
+    fixed tendons that it is part of."""
+    for actuator in joint_actuators(model, joint).every:
+        gear = float(model.actuator_gear[model.actuator_outadr[actuator], 0])
+        if not (servo := _linear(model, actuator, gear)) or servo.kp <= 0:
+            continue
+        position = float(data.qpos[model.jnt_qposadr[joint]])
+        if model.actuator_trntype[actuator] not in _ON_JOINT:
+            position = _tendon_length(model, data, model.actuator_trnid[actuator, 0])
+        target, dynamics = servo.control(position, 0.0, 0.0), model.actuator_dyntype[actuator]
+        if dynamics != int(_DYN.mjDYN_INTEGRATOR):  # There, the activation alone is the target.
             data.ctrl[servo.ctrl] = target
-        is_pid = model.actuator_dyntype[servo.actuator] == int(_DYN.mjDYN_PID)
-        if model.actuator_actnum[servo.actuator] == 1 and not is_pid:
-            data.act[model.actuator_actadr[servo.actuator]] = target
+        if model.actuator_actnum[actuator] == 1 and dynamics != int(_DYN.mjDYN_PID):
+            data.act[model.actuator_actadr[actuator]] = target

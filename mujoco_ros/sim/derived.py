@@ -1,7 +1,7 @@
 """Brings what MuJoCo derives from a model's properties up to date, or undoes the edit."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import mujoco
 import numpy as np
@@ -44,18 +44,22 @@ def refit_changed(model: mujoco.MjModel, old_aabb: Floats, old_ipos: Floats) -> 
         refit_bounds(model, int(body))
 
 
-def update_constants(model: mujoco.MjModel) -> None:
-    """mj_setConst, but the model keeps its extent: clipping and shadows depend on it."""
-    stat = model.stat
+def update_constants(model: mujoco.MjModel, constraints: Sequence[int] = ()) -> None:
+    """mj_setConst. But the model keeps its extent, on which clipping and shadows depend, and
+    only `constraints` get their anchors derived again: the others move with their bodies."""
+    stat, anchors = model.stat, np.delete(model.eq_data, list(constraints), axis=0)
     extent, center, meansize = stat.extent, stat.center.copy(), stat.meansize
     try:
         mujoco.mj_setConst(model, mujoco.MjData(model))
     finally:
         stat.extent, stat.center, stat.meansize = extent, center, meansize
+        model.eq_data[np.delete(np.arange(model.neq), list(constraints))] = anchors
 
 
 @contextlib.contextmanager
-def editing(world: World, constants: bool = True) -> Iterator[None]:
+def editing(
+    world: World, constants: bool = True, constraints: Sequence[int] = ()
+) -> Iterator[None]:
     """If the block raises, or MuJoCo refuses the result, the model is put back as it was."""
     model = world.model
     before = {name: array.copy() for name, array in world.arrays.items()}
@@ -63,7 +67,7 @@ def editing(world: World, constants: bool = True) -> Iterator[None]:
     try:
         yield
         if constants:
-            update_constants(model)
+            update_constants(model, constraints)
     except BaseException as error:
         for name, array in before.items():
             world.arrays[name][...] = array

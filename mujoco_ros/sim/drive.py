@@ -150,11 +150,11 @@ class Drive:
             self._actuators[joint] = joint_actuators(self._model, joint)
         return self._actuators[joint]
 
-    def _default_gains(self, name: str, joint: int) -> tuple[float, float]:
-        inertia = 1 / max(float(self._model.dof_invweight0[self._model.jnt_dofadr[joint]]), 1e-15)
+    def _default_gains(self, name: str) -> tuple[float, float]:
+        """Negative ones are for each unit of inertia, which native code measures at every step."""
         frequency = _DEFAULT_BANDWIDTH / self._model.opt.timestep
         kp, kd = self.gains.get(name, (nan, nan))
-        return _or(kp, inertia * frequency**2), _or(kd, 2 * inertia * frequency)
+        return _or(kp, -(frequency**2)), _or(kd, -2 * frequency)
 
     def _plan(self, name: str, joint: int, target: JointTarget) -> _Plan:
         own = self._own(joint)
@@ -164,7 +164,7 @@ class Drive:
             muted = [actuator for actuator in own.every if actuator not in used]
             return _Plan([(at.ctrl, value) for at, value in controls], muted, None, cap)
         if isnan(kp) or isnan(kd):
-            default_kp, default_kd = self._default_gains(name, joint)
+            default_kp, default_kd = self._default_gains(name)
             kp = _or(kp, default_kp)
             kd = _or(kd, 0.0 if isnan(position) and isnan(velocity) else default_kd)
         cap = _or(cap, math.inf)

@@ -72,7 +72,7 @@ def _write_elements(world: World, index: int, element: str, wanted: EqualityCons
         raise RequestError(f"{what}: its two elements must differ")
 
 
-def _write_one(world: World, wanted: EqualityConstraint) -> int:
+def _write_one(world: World, wanted: EqualityConstraint) -> None:
     model, what = world.model, f"constraint '{wanted.name}'"
     index, kind, element = _find(world, wanted.name)
     if wanted.type != kind:
@@ -97,12 +97,13 @@ def _write_one(world: World, wanted: EqualityConstraint) -> int:
         data[3:6] = finite(f"{what}: relpose", wanted.relpose.position, 3)
         data[6:10] = unit_quaternion(f"{what}: relpose", wanted.relpose.quaternion)
         data[11:] = 0  # Where MuJoCo has this flag, it would derive relpose from qpos0 again.
-    return index
 
 
 def write(world: World, constraints: Sequence[EqualityConstraint]) -> None:
     """All or nothing. `active` is state, which a reset puts back; the rest belongs to the model."""
-    with derived.editing(world):
-        ids = [_write_one(world, wanted) for wanted in constraints]
+    ids = [_find(world, wanted.name)[0] for wanted in constraints]
+    with derived.editing(world, constraints=ids):
+        for wanted in constraints:
+            _write_one(world, wanted)
     for index, wanted in zip(ids, constraints, strict=True):
         world.data.eq_active[index] = wanted.active

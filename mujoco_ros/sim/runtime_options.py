@@ -9,6 +9,15 @@ from mujoco_ros.native import stepper
 from mujoco_ros.sim.world import World
 
 
+def timestep_problem(world: World) -> str:
+    """MuJoCo takes any number for a timestep, but time cannot be counted with every one."""
+    try:
+        OPTIONS["timestep"].parse(world.model.opt.timestep)
+    except ValueError as error:
+        return f"timestep: {error}"
+    return ""
+
+
 def trial_step(world: World, patch: Patch) -> str:
     """Takes one step with `patch` on scratch data. Returns what went wrong, if anything did."""
     model = world.model

@@ -24,6 +24,8 @@ STATE_FIELDS = (
     *("qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied", "xfrc_applied"),
     *("eq_active", "mocap_pos", "mocap_quat", "userdata", "plugin_state", "plastic"),
 )
+# They hold more than Runtime Options show. Their bits are those of one MuJoCo release.
+_FLAGS = ("disableflags", "enableflags", "disableactuator")
 
 
 def _state_arrays(world: World) -> Arrays:
@@ -45,6 +47,7 @@ def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
         "time": world.data.time,
         "mean_inertia": world.model.stat.meaninertia,
         "options": dataclasses.asdict(read_options(world.model.opt)),
+        "flags": {name: getattr(world.model.opt, name) for name in _FLAGS},
         "commands": {name: [None if math.isnan(x) else float(x) for x in at] for name, at in held},
         "wrenches": sim.wrenches.active,
         "noise": sim.sensors.overrides,
@@ -64,6 +67,7 @@ class SavedState:
     time: float
     mean_inertia: float
     options: Patch
+    flags: dict[str, int]
     commands: dict[str, JointTarget]
     wrenches: list[Wrench]
     noise: dict[str, NoiseModel]
@@ -84,6 +88,8 @@ class SavedState:
         write_options(
             model.opt, {at: new for at, new in self.options.items() if getattr(now, at) != new}
         )
+        for name, bits in self.flags.items():
+            setattr(model.opt, name, bits)
         mujoco.mj_resetData(model, data)
         data.time = self.time
         for name, array in self.state.items():
@@ -128,6 +134,7 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
         mean_inertia=float(header["mean_inertia"]),
         # Converted, not range-checked: they were a model's own, which may lie outside our ranges.
         options={name: OPTIONS[name].convert(value) for name, value in header["options"].items()},
+        flags={name: int(header["flags"][name]) for name in _FLAGS if same_release},
         commands=commands,
         wrenches=[
             Wrench(body, tuple(values), int(end)) for body, values, end in header["wrenches"]

@@ -1,7 +1,6 @@
 """A loaded model in time: the one step path, and what happens when state changes without it."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mujoco_ros.errors import DivergenceError
@@ -112,6 +111,7 @@ class Simulation:
 
     def start_episode(self, episode: Episode, now_ns: int = 0) -> None:
         self.episode = episode
+        self.fault = None if self.fault is self.diverged else self.fault
         self.diverged = None
         self.schedule.jump_to(now_ns)
 
@@ -127,18 +127,3 @@ class Simulation:
             for task in self.schedule.active:
                 if task.observer and self.refresh(task.stage):
                     task.callback()
-
-    @contextlib.contextmanager
-    def lent(self) -> Iterator[None]:
-        """For code that may do anything to the model and data. What it did is found out after."""
-        world = self.world
-        self.refresh(Stage.FORCES)
-        state, model = world.state_fingerprint(), world.model_fingerprint()
-        try:
-            yield
-        finally:
-            self.foreign_access = True
-            edited = model != world.model_fingerprint()
-            self.model_edited()
-            if edited or state != world.state_fingerprint():
-                self.state_changed()

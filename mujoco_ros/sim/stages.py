@@ -14,6 +14,12 @@ from mujoco_ros.sim.saved_state import STATE_FIELDS
 
 Function = Callable[[mujoco.MjModel, mujoco.MjData], None]
 
+
+def _acceleration_sensors(model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    data.flg_rnepost = False  # Or it would trust body accelerations from the step before.
+    mujoco.mj_sensorAcc(model, data)
+
+
 # In this order they are mj_forward, apart from energy.
 STAGES: dict[str, Function] = {
     "position": mujoco.mj_fwdPosition,
@@ -23,7 +29,7 @@ STAGES: dict[str, Function] = {
     "actuation": mujoco.mj_fwdActuation,
     "acceleration": mujoco.mj_fwdAcceleration,
     "constraint": mujoco.mj_fwdConstraint,
-    "acceleration sensors": mujoco.mj_sensorAcc,
+    "acceleration sensors": _acceleration_sensors,
 }
 _SKIPS = {
     "position": mujoco.mjtStage.mjSTAGE_POS,

@@ -26,18 +26,37 @@ _SPACES = {
     "texels": ("textures", "tex_adr", "ntexdata"),
 }
 _STATE = {
-    **{"qpos": "qpos", "qvel": "dofs", "qacc_warmstart": "dofs", "qfrc_applied": "dofs"},
-    **{"xfrc_applied": "bodies", "mocap_pos": "mocap", "mocap_quat": "mocap"},
-    **{"ctrl": "ctrl", "act": "act", "eq_active": "equalities"},
+    "qpos": "qpos",
+    "qvel": "dofs",
+    "qacc_warmstart": "dofs",
+    "qfrc_applied": "dofs",
+    "xfrc_applied": "bodies",
+    "mocap_pos": "mocap",
+    "mocap_quat": "mocap",
+    "ctrl": "ctrl",
+    "act": "act",
+    "eq_active": "equalities",
 }
 # By the start of a model array's name; the first match counts.
 _PROPERTIES = {
     **dict.fromkeys(["actuator_ctrlrange", "actuator_ctrllimited"], "ctrl"),
     **dict.fromkeys(["actuator_gear", "actuator_acc0", "actuator_length"], "outputs"),
-    **{"actuator_": "actuators", "qpos": "qpos", "dof_": "dofs", "jnt_": "joints"},
-    **{"body_": "bodies", "geom_": "geoms", "site_": "sites", "cam_": "cameras"},
-    **{"light_": "lights", "eq_": "equalities", "tendon_": "tendons", "sensor_": "sensors"},
-    **{"pair_": "pairs", "mat_": "materials", "hfield_data": "heights", "hfield_": "hfields"},
+    "actuator_": "actuators",
+    "qpos": "qpos",
+    "dof_": "dofs",
+    "jnt_": "joints",
+    "body_": "bodies",
+    "geom_": "geoms",
+    "site_": "sites",
+    "cam_": "cameras",
+    "light_": "lights",
+    "eq_": "equalities",
+    "tendon_": "tendons",
+    "sensor_": "sensors",
+    "pair_": "pairs",
+    "mat_": "materials",
+    "hfield_data": "heights",
+    "hfield_": "hfields",
 }
 _JOINED = {1: "bodies", 3: "joints", 6: "sites", 18: "tendons"}  # By mjtObj.
 

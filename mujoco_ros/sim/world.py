@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mujoco_ros.errors import DivergenceError
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
+from mujoco_ros.sim.actuators import joint_actuators
 from mujoco_ros.sim.drive import Drive
 from mujoco_ros.sim.model_arrays import editable_arrays
 
@@ -35,6 +36,16 @@ class World:
         joints = self.names.scalar_joints()
         ids, model = list(joints.values()), self.model
         return tuple(joints), model.jnt_qposadr[ids].astype(int), model.jnt_dofadr[ids].astype(int)
+
+    @functools.cached_property
+    def passive_joints(self) -> frozenset[str]:
+        """Those of the kinematic trees that no actuator drives, if the model has any that one does."""
+        model, joints = self.model, self.names.scalar_joints()
+        trees = {name: model.dof_treeid[model.jnt_dofadr[joint]] for name, joint in joints.items()}
+        driven = {
+            trees[name] for name, joint in joints.items() if joint_actuators(model, joint).every
+        }
+        return frozenset(name for name in joints if driven and trees[name] not in driven)
 
     def joint_forces(self) -> Floats:
         """What actuators and the drive apply to each degree of freedom. Needs Stage.ACTUATION."""

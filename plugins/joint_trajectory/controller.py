@@ -56,6 +56,7 @@ class JointTrajectory(RebindingPlugin):
     def __init__(self) -> None:
         self._spline: Spline | None = None
         self._judged: _Judged | None = None
+        self._loaded = False
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, context = self.config, self.context
@@ -66,7 +67,12 @@ class JointTrajectory(RebindingPlugin):
                 f"constraints.{min(stray)}: not one of `joints` ({', '.join(self._joints)})"
             )
         self._data, self._qpos, self._dofs = data, model.jnt_qposadr[ids], model.jnt_dofadr[ids]
+        is_hinge = model.jnt_type[ids] == int(mujoco.mjtJoint.mjJNT_HINGE)
+        self._endless = is_hinge & (model.jnt_limited[ids] == 0)
         config.apply_gains(context)
+        if not self._loaded:
+            self._loaded = True
+            self._hold()
         self._task = context.every(config.update_rate, self._update, needs=Stage.STATE)
         self._task.active = self._spline is not None
         prefix, ros = config.resolve(context.ros.topic_part(context.name)), context.ros
@@ -76,7 +82,7 @@ class JointTrajectory(RebindingPlugin):
         ros.subscription(topic, f"{prefix}/joint_trajectory", self._on_topic, access=Access.OPEN)
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        self._end("aborted", goals.INVALID_GOAL, "the simulation was reset")
+        self._stop("aborted", goals.INVALID_GOAL, "the simulation was reset")
 
     def save_state(self) -> Any:
         return self._spline and self._spline.knots
@@ -109,11 +115,11 @@ class JointTrajectory(RebindingPlugin):
         start = (
             self._spline.sample(self._now) if self._spline else self._measured() * [[1], [1], [0]]
         )
-        return Spline(
-            goals.knots_of(
-                trajectory, columns, Knot(self._now, start.tolist()), self.context.time_ns
-            )
+        knots = goals.knots_of(
+            trajectory, columns, Knot(self._now, start.tolist()), self.context.time_ns
         )
+        goals.unwrap(knots, start[0], self._endless)
+        return Spline(knots)
 
     def _judge(self, goal: Goal, spline: Spline) -> _Judged:
         request, constraints = goal.request, self.config.constraints
@@ -200,9 +206,11 @@ class JointTrajectory(RebindingPlugin):
             point.positions, point.velocities, point.accelerations = values.tolist()
         goal.send_feedback()
 
-    def _stop(self, outcome: Literal["aborted", "canceled"], code: int, reason: str) -> None:
-        """Holds the joints where they are."""
+    def _hold(self) -> None:
         self._command(self._measured() * [[1], [0], [0]])
+
+    def _stop(self, outcome: Literal["aborted", "canceled"], code: int, reason: str) -> None:
+        self._hold()
         self._end(outcome, code, reason)
 
     def _end(

@@ -14,8 +14,9 @@ from mujoco_ros_plugins.joint_trajectory.spline import Floats, Knot
 SUCCESSFUL, INVALID_GOAL, INVALID_JOINTS, OLD_HEADER_TIMESTAMP = 0, -1, -2, -3
 PATH_TOLERANCE_VIOLATED, GOAL_TOLERANCE_VIOLATED = -4, -5
 
-_FIELDS = ("positions", "velocities", "accelerations")
+_FIELDS = ("positions", "velocities", "accelerations", "effort")
 _MAX_POINTS = 100_000
+_LONGEST_DELAY_NS = 3600 * 10**9
 
 
 class GoalError(RequestError):
@@ -36,20 +37,21 @@ def columns_of(names: Sequence[str], joints: Sequence[str], allow_partial: bool)
 
 
 def _derivatives(point: Any, number: int, columns: list[int], rest: Floats) -> list[list[float]]:
-    derivatives = []
+    derivatives: list[list[float]] = []
     for order, field in enumerate(_FIELDS):
         values = getattr(point, field)
         if order and not len(values):
-            break
+            continue
         if len(values) != len(columns):
             raise GoalError(
                 INVALID_GOAL, f"point {number} has {len(values)} {field} for {len(columns)} joints"
             )
         if not all(abs(value) < 1e6 for value in values):
             raise GoalError(INVALID_GOAL, f"point {number}: {field} must be finite and below 1e6")
-        row = rest * (order == 0)
-        row[columns] = values
-        derivatives.append(row.tolist())
+        if order == len(derivatives) and field != "effort":
+            row = rest * (order == 0)
+            row[columns] = values
+            derivatives.append(row.tolist())
     return derivatives
 
 
@@ -65,6 +67,10 @@ def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> li
         raise GoalError(
             OLD_HEADER_TIMESTAMP, "the trajectory ends in the past; is use_sim_time set?"
         )
+    if delay > _LONGEST_DELAY_NS:
+        raise GoalError(
+            INVALID_GOAL, "the trajectory starts over an hour from now; is use_sim_time set?"
+        )
     rest = np.array(now.derivatives[0])
     knots = [
         Knot(now.time + (delay + time) / 1e9, _derivatives(point, number, columns, rest))
@@ -75,6 +81,13 @@ def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> li
     if delay > 0 and times[0] > 0:  # It waits for its stamp.
         return [Knot(now.time + delay / 1e9, [rest.tolist(), *[(0 * rest).tolist()] * 2]), *knots]
     return [now, *knots]
+
+
+def unwrap(knots: list[Knot], positions: Floats, endless: Any) -> None:
+    """Planners give the start of an `endless` joint within one turn, wherever the joint is."""
+    turns = np.round((positions - knots[0].derivatives[0]) / math.tau) * math.tau * endless
+    for knot in knots:
+        knot.derivatives[0] = (knot.derivatives[0] + turns).tolist()
 
 
 def tolerances_of(given: Sequence[Any], joints: Sequence[str], defaults: Floats) -> Floats:

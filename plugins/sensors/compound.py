@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import ConfigError, Names, messages
+from mujoco_ros_plugins.frames import Frame
 from mujoco_ros_plugins.sensors.single import Output, Read, frame_of_values, object_frame, type_name
 
 CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry"]
@@ -46,7 +47,7 @@ _COMPOUNDS: dict[CompoundType, tuple[str, list[_Part]]] = {
         "geometry_msgs/msg/AccelStamped",
         [
             _Part("accel.linear", ("accelerometer", "framelinacc")),
-            _Part("accel.angular", ("frameangacc",), required=False),
+            _Part("accel.angular", ("frameangacc",), in_header_frame=False, required=False),
         ],
     ),
     "odometry": (
@@ -100,24 +101,48 @@ def _complete_odometry(
         messages.set_xyz(vector, turned)
 
 
-def compound_output(
-    model: mujoco.MjModel, names: Names, kind: CompoundType, sensors: Sequence[str], place: str
-) -> Output:
-    assigned = _assign(model, names, kind, sensors, place)
-    frames = {
-        part: frame_of_values(model, names, names.find("sensor", name))
-        for part, name in assigned.items()
-    }
-    fields, ordered = {part.field: name for part, name in assigned.items()}, list(assigned.values())
+def _attitude(frame: Frame) -> tuple[str, list[float]]:
+    """The body that a frame turns with, and its rotation in that body."""
+    mount = frame.transform
+    return (mount.parent, list(mount.quaternion)) if mount else (frame.name, [1, 0, 0, 0])
+
+
+def _check_frames(
+    kind: CompoundType, frames: dict[_Part, Frame], objects: list[Frame], place: str
+) -> None:
     header = next(iter(frames.values()))
-    child = object_frame(model, names, names.find("sensor", ordered[0]))
     for part, frame in frames.items():
-        if frame.name != header.name and (
-            part.in_header_frame or (kind == "odometry" and frame.name != child.name)
+        in_child = kind == "odometry" and not part.in_header_frame and frame.name == objects[0].name
+        if (
+            frame.name != header.name
+            and not in_child
+            and (part.in_header_frame or kind == "odometry")
         ):
             raise ConfigError(
-                f"{place}: '{assigned[part]}' reads in frame {frame.name}, not {header.name}"
+                f"{place}: {part.field} is measured in frame {frame.name}, not {header.name}"
             )
+    for other in objects:
+        if _attitude(other) != _attitude(objects[0]):
+            raise ConfigError(f"{place}: it mixes sensors of {objects[0].name} and of {other.name}")
+
+
+def compound_output(
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    names: Names,
+    kind: CompoundType,
+    sensors: Sequence[str],
+    place: str,
+) -> Output:
+    assigned = _assign(model, names, kind, sensors, place)
+    ids = [names.find("sensor", name) for name in assigned.values()]
+    frames = {
+        part: frame_of_values(model, names, at) for part, at in zip(assigned, ids, strict=True)
+    }
+    objects = [object_frame(model, names, sensor) for sensor in ids]
+    _check_frames(kind, frames, objects, place)
+    fields, ordered = {part.field: name for part, name in assigned.items()}, list(assigned.values())
+    header, child = next(iter(frames.values())), objects[0]
     to_turn = [
         part.field
         for part, at in frames.items()
@@ -127,6 +152,8 @@ def compound_output(
     def fill(message: Any, read: Read, variances: Read) -> None:
         for field, name in fields.items():
             values = read(name)
+            if field == "accel.angular" and header.transform:  # MuJoCo has it in world axes only.
+                values = values @ data.site_xmat[model.sensor_objid[ids[0]]].reshape(3, 3)
             setter = messages.set_quaternion if len(values) == 4 else messages.set_xyz
             setter(attrgetter(field)(message), values)
         if kind == "imu":

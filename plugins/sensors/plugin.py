@@ -66,7 +66,7 @@ class Sensors(RebindingPlugin):
                 old = context.sensor_noise(name)
                 context.set_sensor_noise({name: (own.mean or old.mean, own.std or old.std)})
         self._loaded = True
-        outputs = self._outputs(model)
+        outputs = self._outputs(model, data)
         topics = {
             label: config.resolve(own.topic or f"~/{ros.topic_part(name)}")
             for label, (name, own, _) in outputs.items()
@@ -89,7 +89,9 @@ class Sensors(RebindingPlugin):
             access=Access.CHANGE,
         )
 
-    def _outputs(self, model: mujoco.MjModel) -> dict[str, tuple[str, TopicSettings, Output]]:
+    def _outputs(
+        self, model: mujoco.MjModel, data: mujoco.MjData
+    ) -> dict[str, tuple[str, TopicSettings, Output]]:
         config, names = self.config, self.context.names
         chosen = list(config.only or names.ids("sensor"))
         outputs: dict[str, tuple[str, TopicSettings, Output]] = {
@@ -105,7 +107,7 @@ class Sensors(RebindingPlugin):
             for name, kind, sensors in evident_compounds(model, names, chosen)
         }
         for name, own in (evident | config.compound).items():
-            output = compound_output(model, names, own.type, own.sensors, f"compound.{name}")
+            output = compound_output(model, data, names, own.type, own.sensors, f"compound.{name}")
             outputs[f"compound '{name}'"] = (name, own, output)
         return outputs
 

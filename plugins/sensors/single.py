@@ -7,7 +7,7 @@ from typing import Any
 
 import mujoco
 
-from mujoco_ros import Names, messages
+from mujoco_ros import Names, Transform, messages
 from mujoco_ros_plugins.frames import WORLD, Frame, frame_of
 
 Read = Callable[[str], Any]  # A sensor's values, by its name.
@@ -69,7 +69,11 @@ def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
         return frame_of(model, names, model.sensor_reftype[sensor], model.sensor_refid[sensor])
     if model.sensor_objtype[sensor] == int(_OBJ.mjOBJ_JOINT):
         body = model.jnt_bodyid[target]
-        return Frame(names.label("body", model.body_parentid[body] if kind == "ballquat" else body))
+        name = names.label("body", body)
+        if kind != "ballquat":
+            return Frame(name)
+        parent, rest = names.label("body", model.body_parentid[body]), f"{name}_rest"
+        return Frame(rest, Transform(parent, rest, model.body_pos[body], model.body_quat[body]))
     return WORLD
 
 

@@ -74,6 +74,7 @@ FrameStatus RenderCore::Load(const std::vector<CameraLayout>& layouts) {
   for (const CameraLayout& layout : layouts) {
     cameras_.emplace_back().layout = layout;
     mjv_defaultOption(&cameras_.back().options);
+    cameras_.back().options.flags[mjVIS_RANGEFINDER] = false;  // No real camera sees those rays.
   }
   return {};
 }
@@ -94,6 +95,7 @@ FrameStatus RenderCore::Reconfigure(const std::vector<CameraLayout>& layouts) {
     cameras_[i].layout = layouts[i];
     if (!same) cameras_[i].latest = {};
   }
+  model_edited_ = model_edited_ || !same;
   return {};
 }
 
@@ -106,7 +108,13 @@ FrameStatus RenderCore::Submit(const CaptureRequest& request, const mjModel* mod
   if (camera.moment != request.moment) camera.latest = {};
   camera.moment = request.moment;
   const std::uint64_t releases = boundary_->releases();
-  FrameStatus result = TrySubmit(request, model, data, capture);
+  // Endless planes are drawn only as far as the model's own far plane.
+  mjModel seen = *model;
+  for (const Camera& each : cameras_) {
+    const auto reach = static_cast<float>(each.layout.far / model->stat.extent);
+    if (reach > 1.001F * seen.vis.map.zfar) seen.vis.map.zfar = reach;
+  }
+  FrameStatus result = TrySubmit(request, &seen, data, capture);
   if (result.code == FrameStatusCode::kFrameSlotsExhausted) boundary_->NoteRefusal(releases);
   return result;
 }

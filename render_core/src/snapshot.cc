@@ -70,9 +70,12 @@ void Snapshot::Aim(const mjModel* model, const mjData* data, const CameraLayout&
 void Snapshot::Label(bool use_segid) {
   for (int i = 0; i < scene_.ngeom; ++i) {
     mjvGeom& geom = scene_.geoms[i];
-    // What is not a geom still hides what lies behind it, and is labelled as background.
-    std::uint32_t label = 0;
-    if (geom.objtype == mjOBJ_GEOM && geom.category != mjCAT_DECOR) label = geom.objid + 1;
+    if (geom.objtype == mjOBJ_SITE || geom.category == mjCAT_DECOR) {
+      geom.segid = -1;  // A marker is not matter: it has no depth, and hides no label.
+      continue;
+    }
+    // Tendons, flexes and skins hide what lies behind them, but have no geom id.
+    std::uint32_t label = geom.objtype == mjOBJ_GEOM ? geom.objid + 1 : 0;
     if (!use_segid) label *= kColorSpread;
     geom.segid = static_cast<int>((label - 1) & kColorMask);
   }

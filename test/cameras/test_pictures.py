@@ -128,3 +128,16 @@ def test_visual_flags_and_fast_quality_change_the_picture(make_env):
     env.set_parameters({"cam_config.eye.quality": "fast"})
     assert (camera.copy_rgb() != plain).any()
     np.testing.assert_array_equal(camera.copy_depth(), depth)
+
+
+def test_markers_have_no_depth_and_an_endless_floor_reaches_the_far_plane(make_env):
+    scene = '<camera name="eye" pos="0 0 1" xyaxes="0 -1 0 0 0 1"/><geom type="plane" size="0 0 1"/><site name="s" size="0.1" pos="1 0 1" zaxis="0 0 -1"/>'
+    env = make_env(
+        mjcf(scene, '<statistic extent="0.3"/><sensor><rangefinder site="s"/></sensor>'),
+        cam_config=ALL,
+    )
+    env.set_parameters({"cam_config.eye.far": 200})
+    depth = env.camera("eye").copy_depth()[:, 80]
+    focal = env.camera("eye").intrinsics[1, 1]
+    np.testing.assert_allclose(depth[61:], focal / np.arange(1, 61), rtol=0.01)
+    assert np.isinf(depth[:61]).all()

@@ -102,3 +102,16 @@ def test_one_bad_part_refuses_the_whole_request(make_env, bad, message):
     assert state_of(env) == before
     env.step(50)
     assert abs(qpos_of(env)[0]) < 0.1
+
+
+def test_default_gains_stay_stable_where_the_inertia_collapses(make_env):
+    link = '<geom type="capsule" size="0.01" fromto="0 0 0 0.5 0 0"/>'
+    env = make_env(
+        mjcf(
+            f'<body><joint name="pan"/><geom size="0.02"/><body><joint name="lift" axis="0 1 0"/>{link}</body></body>'
+        )
+    )
+    seen = env.step_and_observe(1000, joints={"pan": 0.1, "lift": -math.pi / 2})
+    np.testing.assert_allclose(
+        [*seen.position, *seen.velocity], [0.1, -math.pi / 2, 0, 0], atol=1e-4
+    )

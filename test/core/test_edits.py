@@ -118,3 +118,12 @@ def test_one_bad_entry_in_a_batch_changes_nothing(env, bad):
     with pytest.raises(ValueError, match="mass must be above 0"):
         env.set_body_state("box", pose=TURNED, mass=0)
     assert state_of(env) == before
+
+
+@pytest.mark.parametrize("constraint", ['connect anchor="0 0 0"', "weld"])
+def test_what_hangs_from_a_fixed_body_moves_with_it(make_env, constraint):
+    bodies = '<body name="hook" pos="0 0 1"/><body name="ball" pos="0 0 0.8"><freejoint/><geom size="0.05"/></body>'
+    env = make_env(mjcf(bodies, f'<equality><{constraint} body1="hook" body2="ball"/></equality>'))
+    env.set_body_state("hook", pose=Pose((0, 0, 1.3)))
+    env.step(1000)
+    assert env.get_body_state("ball").pose.position[2] == pytest.approx(1.1, abs=0.002)

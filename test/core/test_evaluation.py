@@ -103,3 +103,16 @@ def test_hashes_from_a_file_and_never_in_an_error(make_env, write):
         with pytest.raises(ValueError) as refusal:
             MujocoEnv(config=write("bad.yaml", f"eval_mode: true\n{text}"))
         assert "s3cret" not in str(refusal.value)
+
+
+def test_a_policy_can_neither_borrow_a_bodys_frame_nor_drive_the_tasks_joints(make_env):
+    door = '<body><joint name="door"/><geom size="0.1"/></body></worldbody>'
+    model = ZOO.replace("</worldbody>", door).replace(" 1 1 1 1 0 0 0", " 1 1 1 1 0 0 0 0")
+    env = make_env(
+        model, eval_mode=True, admin_hash="one", eval_allow_step=True, eval_mocap_bodies=["target"]
+    )
+    for cheat in ({"mocap": {"target": Pose(frame="box")}}, {"joints": {"door": 1.0}}):
+        with pytest.raises(AccessError):
+            env.step_and_observe(1, **cheat)
+        env.step_and_observe(1, **cheat, admin_hash="one")
+    env.step_and_observe(1, joints={"rail": 0.5})

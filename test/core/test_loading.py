@@ -146,3 +146,29 @@ def test_a_compiled_model_loads(make_env, tmp_path):
         "elbow",
         "rail",
     )
+
+
+def test_a_servo_on_a_tendon_holds_the_initial_pose(make_env):
+    rest = '<tendon><fixed name="t"><joint joint="shoulder" coef="2"/></fixed></tendon><actuator><position tendon="t" kp="9" gear="3"/></actuator>'
+    env = make_env(
+        OTHER.replace("</mujoco>", f"{rest}</mujoco>"),
+        initial_joint_positions={"joint_map": {"shoulder": 1}},
+    )
+    assert env.step_and_observe(500).position[0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("timestep", ["0", "-1", "inf"])
+def test_a_timestep_that_time_cannot_be_counted_with_is_refused(make_env, timestep):
+    env = make_env(ZOO)
+    with pytest.raises(ModelError, match="timestep: must be"):
+        env.load_from_string(mjcf("", f'<option timestep="{timestep}"/>'))
+    with pytest.raises(ValueError, match="timestep: must be"), env.locked() as (model, _):
+        model.opt.timestep = float(timestep)
+    assert env.runtime_options.timestep == 0.002
+
+
+def test_a_live_setting_for_another_model_does_not_block_the_configured_one(make_env, tmp_path):
+    env = make_env(OTHER)
+    env.load_from_string(ZOO)
+    env.set_parameters({"cam_config.eye.width": 8})
+    assert env.load_from_path(tmp_path / "model.xml") == ["cam_config.eye.width"]

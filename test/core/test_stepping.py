@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import mujoco
 import numpy as np
@@ -152,3 +153,12 @@ def test_shutdown_ends_the_threads_and_later_calls(make_env):
     wait_until(lambda: set(threading.enumerate()) <= before)
     with pytest.raises(StateError, match="shut down"):
         first.step(1)
+
+
+def test_a_pause_ends_a_step_request(make_env):
+    env = make_env(ZOO)
+    with ThreadPoolExecutor() as pool:
+        stepping = pool.submit(env.step, 10**12)
+        wait_until(lambda: env.time_ns)
+        env.pause()
+        assert "paused" in str(stepping.exception(10))

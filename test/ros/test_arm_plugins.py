@@ -12,7 +12,7 @@ from control_msgs.msg import JointTolerance
 from mujoco_ros_msgs import msg, srv
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Empty
-from support.models import ROOT, ZOO, plain
+from support.models import ROOT, ZOO, mjcf, plain
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 TOUR = yaml.safe_load((ROOT / "config/demo.yaml").read_text())["MujocoPlugins"][-1]
@@ -113,7 +113,7 @@ def test_cancel_preemption_reset_and_reload_end_goals_cleanly(arm):
     stopped = arm.step(0).joints.position[0]
     assert arm.step(500).joints.position[0] == pytest.approx(stopped, abs=0.005)
     for kind, name, reason in ((Empty, "reset", "reset"), (srv.Reload, "reload", "closed")):
-        grip, goal = arm.goal(*GRIP, command=Grip(position=-1.0)), start()
+        grip, goal = arm.goal(*GRIP, command=Grip(position=0.0, max_effort=0.01)), start()
         arm.call(kind, name)
         assert reason in arm.outcome(goal).result.error_string
         assert arm.outcome(grip).status == GoalStatus.STATUS_ABORTED
@@ -219,3 +219,19 @@ def test_the_quadruped_stands(serve):
             > 0.3
         )
         client.call(Empty, "reset")
+
+
+def test_a_joint_without_a_servo_is_held_and_an_endless_one_does_not_spin_back(serve):
+    plugins = [{"type": "joint_trajectory", "name": "arm_controller", "joints": ["j"]}]
+    model = mjcf('<body><joint name="j" axis="0 1 0"/><geom size="0.05" pos="0.2 0 0"/></body>')
+    client = serve(model, MujocoPlugins=plugins, initial_joint_positions={"joint_map": {"j": 6.4}})
+    assert client.step(500).joints.position[0] == pytest.approx(6.4, abs=0.02)
+    planned = trajectory([6.4 - math.tau], [0.5], names=["j"])
+    planned.points[0].time_from_start.sec = 0
+    assert finish(client, client.goal(*FOLLOW, trajectory=planned)).result.error_code == 0
+    assert client.step(0).joints.position[0] == pytest.approx(0.5 + math.tau, abs=0.02)
+    planned.header.stamp.sec = 1_700_000_000
+    assert (
+        "use_sim_time"
+        in finish(client, client.goal(*FOLLOW, trajectory=planned)).result.error_string
+    )

@@ -145,3 +145,16 @@ def test_names_qos_jpeg_labels_and_live_changes(serve):
     assert client.subscribe(Image, "cameras/n2_eye/depth/image_raw")[0].height == 9
     client.until(lambda: "/front/color/image_raw" not in client.topics())
     assert "lens" not in {each.child_frame_id for each in tf.transforms()}
+
+
+def test_edits_while_paused_reach_static_tf_and_the_subscribers(embedded):
+    env, client = embedded(ZOO)
+    tf, images = Tf(client, dynamic=False), client.subscribe(Image, "cameras/eye/rgb/image_raw")
+    with env.locked() as (model, _):
+        model.cam_pos[0, 0] = 0.5
+    client.until(lambda: tf.in_world("eye_link", 1)[0, 3] == 0.5)
+    env.camera("eye").resize(32, 24)
+    client.until(lambda: images[-1].width == 32)
+    env.camera("eye").set_geom_group(0, False)
+    client.until(lambda: pixels(images[-1]).mean() < 1)
+    assert "its own ancestor" in client.set({"cam_config.eye.frame_id": "world"}).reason

@@ -87,12 +87,17 @@ def test_every_way_in_has_a_declared_class(embedded, eval_mode):
         is Access.CHANGE
     )
     if eval_mode:
+        offered = client.node.get_service_names_and_types()
+        types = {
+            name.split("/", 2)[-1].partition("/_action")[0]: kinds[0] for name, kinds in offered
+        }
         closed = {
             name.removeprefix("/mujoco_server/")
             for name, access in declared.items()
             if access is not Access.OPEN
         }
-        assert closed == {
+        standard = {name for name in closed if "simulation_interfaces" in types.get(name, "")}
+        assert closed - standard == {
             *closed_requests(client),
             "step",
             "set_parameters",

@@ -8,6 +8,7 @@ from geometry_msgs.msg import Vector3, Wrench
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mujoco_ros_msgs import msg, srv
+from rclpy.qos import QoSProfile
 from support.models import ROOT, ZOO, plain
 
 from mujoco_ros.messages import nanoseconds, set_pose, set_xyz, xyz
@@ -231,4 +232,17 @@ def test_the_evaluation_example_scores_its_policy(serve, launch, write):
     assert (
         "3 of 3 episodes succeeded" in scorer.output
         and "closed in evaluation mode" in scorer.output
+    )
+
+
+def test_requests_that_are_sent_without_waiting_are_all_answered(serve):
+    client = serve(ZOO)
+    deep = client.node.create_client(
+        srv.StepAndObserve, client.name("step_and_observe"), qos_profile=QoSProfile(depth=100)
+    )
+    client.until(deep.service_is_ready)
+    client.result(deep.call_async(srv.StepAndObserve.Request()))
+    futures = [deep.call_async(srv.StepAndObserve.Request(num_steps=1)) for _ in range(60)]
+    assert [nanoseconds(client.result(at).stamp) // 2_000_000 for at in futures] == list(
+        range(1, 61)
     )

@@ -162,3 +162,17 @@ def test_a_second_parent_for_a_frame_fails_the_load(serve):
     drives = [robot("a")[2], robot("b")[2] | {"base_frame_id": "a_base_link"}]
     process = serve(two_rovers(), wait=False, MujocoPlugins=drives).process
     assert process.wait() == 1 and "frame 'a_base_link' would be sent by" in process.output
+
+
+def test_a_laser_sees_the_world_from_the_world_body_and_through_its_housing(serve):
+    mounts = '<site name="post"/><body pos="0 1 0"><geom type="cylinder" size="0.1 0.1"/><body name="inner"/></body>'
+    lasers = [
+        {"type": "laser", "site_attached": "post"},
+        {"type": "laser", "body": "inner", "topic": "housed"},
+    ]
+    client = serve(
+        mjcf(f'<geom type="box" size="1 9 1" pos="3 0 0"/>{mounts}'), MujocoPlugins=lasers
+    )
+    assert [
+        client.subscribe(LaserScan, topic)[0].ranges[180] for topic in ("/scan", "/housed")
+    ] == [2, 2]

@@ -59,8 +59,9 @@ def apply_wrench(
 ) -> None:
     """It acts on every step that begins within `duration`."""
     sim = server.editable().sim
-    if not sim.world.model.body_weldid[sim.world.names.find("body", body)]:
-        raise RequestError(f"body '{body}' is fixed to the world, so no force can move it")
+    model = sim.world.model
+    if not model.body_dofnum[model.body_weldid[sim.world.names.find("body", body)]]:
+        raise RequestError(f"body '{body}' has no joint to the world, so no force can move it")
     values = (*finite("force", force, 3).tolist(), *finite("torque", torque, 3).tolist())
     if not finite("duration", [duration], 1)[0] > 0:
         raise RequestError(f"duration must be above 0, not {duration}")

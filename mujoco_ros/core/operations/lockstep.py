@@ -117,10 +117,12 @@ def _prepare(sim: Simulation, commands: Commands) -> list[Callable[[], None]]:
 def step_and_observe(
     server: Server, steps: int, commands: Commands, cameras: Sequence[str], admin_hash: str
 ) -> Future[PendingObservation]:
-    """`admin_hash` is for the mocap bodies that are not open."""
+    """`admin_hash` is for the mocap bodies and the joints that are not open."""
     scene = server.editable()
     sim = scene.sim
     server.gate.check_mocap(commands.mocap, admin_hash)
+    if server.gate.eval_mode:
+        server.gate.check_joints(commands.joints, sim.world.passive_joints, admin_hash)
     limits.check_size("number of cameras", len(cameras))
     wanted = [scene.rig.find(name) for name in dict.fromkeys(cameras)]
 

@@ -147,7 +147,9 @@ def set_parameters(server: Server, given: Mapping[str, Any]) -> None:
     if for_options:
         world = options.available(server).world
         now = read_options(world.model.opt)
-        patch = {key: at for key, at in parse_patch(for_options).items() if getattr(now, key) != at}
+        shown = option_parameters(now)  # A model's own value may lie outside our ranges.
+        new = {key: at for key, at in for_options.items() if repr(shown.get(key)) != repr(at)}
+        patch = {key: at for key, at in parse_patch(new).items() if getattr(now, key) != at}
         check_patch(world, patch)
     layer = _really_changed(server, {key: given[key] for key in given if key not in for_options})
     if layer.keys() - _DURING_A_LOAD:

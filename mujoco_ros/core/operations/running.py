@@ -54,6 +54,7 @@ def get_sim_info(server: Server) -> SimInfo:
 @operation(Access.CHANGE)
 def set_pause(server: Server, paused: bool) -> None:
     server.loop.set_running(not paused)
+    server.loop.fail_requests(StateError("stepping ended: the simulation was paused"))
 
 
 @operation(Access.CHANGE)
@@ -93,7 +94,8 @@ def restart_episode(server: Server, keyframe: str, seed: int | None, rewind_cloc
     scene.initial.reset(sim.world, key)
     sim.wrenches.track([])
     sim.start_episode(episode)
-    scene.host.reset(sim)
+    if scene.host.reset(sim):
+        scene.follow_model()
     server.loop.pacer.restart()
     server.loop.about_to_move.emit()
     sim.state_changed(rewind_clock)

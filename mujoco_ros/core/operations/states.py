@@ -24,13 +24,10 @@ def restore_state(server: Server, state: bytes) -> None:
     server.loop.fail_requests(StateError("stepping ended: a state was restored"))
     options = read_options(sim.world.model.opt)
     if saved.restore(sim):
-        sim.foreign_access = True
-        scene.host.model_changed(sim)
+        scene.follow_model()
     scene.host.restore(saved.plugins)
     server.loop.pacer.restart()
     if read_options(sim.world.model.opt) != options:
         server.options_epoch += 1
         server.settings_changed.emit()
-    if scene.edge is not None:
-        scene.edge.activate()
     sim.state_changed()

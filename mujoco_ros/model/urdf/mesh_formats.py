@@ -45,10 +45,29 @@ def _collada_part(triangles: Any, unit: float) -> Part:
     return part
 
 
-def _read_collada(path: Path) -> Iterator[Part]:
-    """As in RViz, the file's unit counts and its up axis does not."""
+def _open_collada(path: Path) -> Any:
+    """pycollada drops a shape whose material is broken, so such a material's bindings go first."""
     lenient = [DaeUnsupportedError, DaeBrokenRefError, DaeIncompleteError]
     document = collada.Collada(str(path), ignore=lenient)
+    bindings = list(document.xmlnode.iter(document.tag("technique_common")))
+    broken = [
+        (parent, binding)
+        for parent in bindings
+        for binding in parent.findall(document.tag("instance_material"))
+        if binding.get("target", "")[1:] not in document.materials
+    ]
+    if not broken:
+        return document
+    for parent, binding in broken:
+        parent.remove(binding)
+    document.xmlnode.write(mended := io.BytesIO())
+    mended.seek(0)
+    return collada.Collada(mended, ignore=lenient, aux_file_loader=document.getFileData)
+
+
+def _read_collada(path: Path) -> Iterator[Part]:
+    """As in RViz, the file's unit counts and its up axis does not."""
+    document = _open_collada(path)
     for geometry in document.scene.objects("geometry"):
         for primitive in geometry.primitives():
             triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
@@ -64,7 +83,7 @@ def _read_others(path: Path) -> Iterator[Part]:
         if not isinstance(mesh, trimesh.Trimesh):
             continue
         part, material = Part(mesh.vertices, mesh.faces), getattr(mesh.visual, "material", None)
-        material = material.to_simple() if hasattr(material, "to_simple") else material
+        material = getattr(material, "to_simple", lambda own=material: own)()
         image = getattr(material, "image", None)
         if image is not None and min(image.size) > 2 and mesh.visual.uv is not None:
             part.uv, part.image = mesh.visual.uv, image

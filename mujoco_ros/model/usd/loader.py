@@ -23,7 +23,7 @@ _REFERENCES = {
 
 def has_decoder() -> bool:
     try:
-        return importlib.metadata.version("mujoco-usd") == mujoco.__version__
+        return importlib.metadata.version("mujoco-usd") == str(mujoco.__version__)
     except importlib.metadata.PackageNotFoundError:
         return False
 

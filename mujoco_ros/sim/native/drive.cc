@@ -9,12 +9,16 @@ namespace {
 // The last actuator group that MuJoCo can disable.
 constexpr int kMutedGroup = 30;
 
+bool IsAdaptive(const JointLaw& law) { return law.kp < 0 || law.kd < 0; }
+
 }  // namespace
 
 void Drive::Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
                 const std::vector<std::pair<int, double>>& caps) {
   laws_ = std::move(laws);
   applied_.resize(laws_.size());
+  inertia_.assign(laws_.size(), 1);
+  adaptive_ = std::any_of(laws_.begin(), laws_.end(), IsAdaptive);
   std::fill(force_.begin(), force_.end(), 0);
   mutes_.clear();
   for (const int actuator : muted) mutes_.push_back({actuator, 0});
@@ -39,14 +43,27 @@ void Drive::Engage() {
   }
 }
 
+// What the joint feels while all others are free. It can differ a thousandfold between poses.
+void Drive::MeasureInertia() {
+  for (std::size_t i = 0; i < laws_.size(); ++i) {
+    if (!IsAdaptive(laws_[i])) continue;
+    const int dof = model_->jnt_dofadr[laws_[i].joint];
+    unit_force_[dof] = 1;
+    mj_solveM(model_, data_, response_.data(), unit_force_.data(), 1);
+    unit_force_[dof] = 0;
+    inertia_[i] = 1 / std::max(response_[dof], mjMINVAL);
+  }
+}
+
 void Drive::Apply() {
   const bool enabled = (model_->opt.disableflags & mjDSBL_ACTUATION) == 0;
   for (std::size_t i = 0; i < laws_.size(); ++i) {
     const JointLaw& law = laws_[i];
     const int dof = model_->jnt_dofadr[law.joint];
     const double error = law.position - data_->qpos[model_->jnt_qposadr[law.joint]];
-    const double force =
-        law.effort + (law.kp * error) + (law.kd * (law.velocity - data_->qvel[dof]));
+    const double kp = law.kp < 0 ? -law.kp * inertia_[i] : law.kp;
+    const double kd = law.kd < 0 ? -law.kd * inertia_[i] : law.kd;
+    const double force = law.effort + (kp * error) + (kd * (law.velocity - data_->qvel[dof]));
     force_[dof] = enabled ? std::min(std::max(force, law.low), law.high) : 0;
     data_->qfrc_applied[dof] = applied_[i] + force_[dof];
   }

@@ -8,6 +8,7 @@
 namespace mujoco_ros {
 
 // force = effort + kp (position - q) + kd (velocity - dq), clamped to [low, high].
+// A negative gain stands for that much for each unit of the joint's inertia in the present pose.
 struct JointLaw {
   int joint = 0;
   double position = 0;
@@ -23,7 +24,12 @@ struct JointLaw {
 // It edits the model and data between Engage and Disengage only.
 class Drive {
  public:
-  Drive(mjModel* model, mjData* data) : model_(model), data_(data), force_(model->nv) {}
+  Drive(mjModel* model, mjData* data)
+      : model_(model),
+        data_(data),
+        force_(model->nv),
+        unit_force_(model->nv),
+        response_(model->nv) {}
 
   // `muted` actuators give no force. `caps` lower the limit on a joint's actuator force.
   void Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
@@ -31,6 +37,11 @@ class Drive {
 
   void Engage();
   void Apply();
+
+  // Whether Apply needs MeasureInertia first, which in turn needs the position stage.
+  [[nodiscard]] bool adaptive() const { return adaptive_; }
+  void MeasureInertia();
+
   void Disengage();
 
   // The force of the last Apply, for each degree of freedom.
@@ -56,6 +67,10 @@ class Drive {
   std::vector<Cap> caps_;
   std::vector<double> force_;
   std::vector<double> applied_;  // What others had put into qfrc_applied, for each law.
+  std::vector<double> inertia_;  // For each law.
+  std::vector<double> unit_force_;
+  std::vector<double> response_;
+  bool adaptive_ = false;
   int disabled_groups_ = 0;
 };
 

@@ -69,6 +69,7 @@ void Stepper::Refresh(Stage stage) {
 bool Stepper::Step() {
   mj_getState(model_, data_, last_good_.data(), kRollBackState);
   in_step_ = true;
+  if (drive_.adaptive()) Compute(kMotion);
   // mj_step2 reuses what an observer had computed, but would turn RK4 into Euler.
   if (stage_ >= kMotion && model_->opt.integrator != mjINT_RK4) {
     mj_step2(model_, data_);
@@ -90,6 +91,10 @@ void Stepper::Compute(Stage stage) {
   if (stage_ < kMotion) {
     drive_.Apply();
     mj_step1(model_, data_);
+    if (drive_.adaptive()) {
+      drive_.MeasureInertia();
+      drive_.Apply();
+    }
   }
   if (stage == kActuation) mj_fwdActuation(model_, data_);
   if (stage == kForces) {

@@ -1,0 +1,164 @@
+import collada
+import numpy as np
+import pytest
+import trimesh
+from support.urdf import INERTIAL, robot
+
+from mujoco_ros import JointTarget, ModelError
+from mujoco_ros.model.urdf import mesh_formats
+
+CUBE = trimesh.creation.box([0.2, 0.4, 0.6])
+
+
+def red_collada_in_millimetres(path):
+    document, faces = collada.Collada(), CUBE.faces.ravel()
+    document.assetInfo.unitname, document.assetInfo.unitmeter = "millimeter", 0.001
+    effect = collada.material.Effect("e", [], "phong", diffuse=(1.0, 0.0, 0.0, 1.0))
+    material, inputs = collada.material.Material("m", "m", effect), collada.source.InputList()
+    geometry = collada.geometry.Geometry(
+        document, "g", "g", [collada.source.FloatSource("v", 1000 * CUBE.vertices.ravel(), "XYZ")]
+    )
+    inputs.addInput(0, "VERTEX", "#v")
+    geometry.primitives.append(geometry.createTriangleSet(faces, inputs, "s"))
+    node = collada.scene.GeometryNode(geometry, [collada.scene.MaterialNode("s", material, [])])
+    document.scene = collada.scene.Scene("scene", [collada.scene.Node("n", [node])])
+    for library, item in (
+        ("effects", effect),
+        ("materials", material),
+        ("geometries", geometry),
+        ("scenes", document.scene),
+    ):
+        getattr(document, library).append(item)
+    document.write(str(path))
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def package(tmp_path, write):
+    write("ws/parts/meshes/binary.STL", CUBE.export(file_type="stl"))
+    write("ws/parts/meshes/text.stl", CUBE.export(file_type="stl_ascii"))
+    write("ws/parts/meshes/green.mtl", "newmtl green\nKd 0 1 0\n")
+    write(
+        "ws/parts/meshes/green.obj",
+        "mtllib green.mtl\nusemtl green\n" + CUBE.export(file_type="obj"),
+    )
+    red_collada_in_millimetres(tmp_path / "ws/parts/meshes/red.dae")
+    return tmp_path / "ws/parts"
+
+
+def mesh(uri):
+    return robot(f'<geometry><mesh filename="{uri}"/></geometry>')
+
+
+def visual(env):
+    with env.locked() as (model, _):
+        geom = model.geom("arm_visual")
+        assert (geom.contype, geom.conaffinity, model.body("arm").mass) == (0, 0, 1)
+        np.testing.assert_allclose(sorted(model.geom_aabb[geom.id, 3:]), [0.1, 0.2, 0.3], atol=1e-6)
+        return geom.rgba[:3].tolist()
+
+
+@pytest.mark.parametrize(
+    ("file", "colour"),
+    [
+        ("binary.STL", [0, 0, 1]),
+        ("text.stl", [0, 0, 1]),
+        ("green.obj", [0, 1, 0]),
+        ("red.dae", [1, 0, 0]),
+    ],
+)
+def test_each_mesh_format_keeps_its_size_and_colour(make_env, write, package, file, colour):
+    path = write("ws/parts/urdf/robot.urdf", mesh(f"package://parts/meshes/{file}"))
+    before = {at: at.stat().st_mtime_ns for at in package.rglob("*")}
+    assert visual(make_env(path)) == colour
+    assert {at: at.stat().st_mtime_ns for at in package.rglob("*")} == before
+
+
+def test_every_way_to_name_a_mesh(make_env, write, package, tmp_path, monkeypatch):
+    uri = "package://parts/meshes/text.stl"
+    assert visual(make_env(write("ws/parts/a.urdf", mesh("meshes/text.stl"))))
+    assert visual(make_env(write("far/b.xml", mesh(f"file://{package}/meshes/text.stl"))))
+    assert visual(
+        make_env(write("far/c.urdf", mesh(uri)), **{"model.package_paths": [str(package.parent)]})
+    )
+    write("prefix/share/ament_index/resource_index/packages/parts", "")
+    (tmp_path / "prefix/share/parts").symlink_to(package)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path / "prefix"))
+    assert visual(make_env(write("far/d.urdf", mesh(uri))))
+
+
+def test_a_mesh_is_converted_once_for_each_content(make_env, write, package, monkeypatch):
+    calls, read = [], mesh_formats.read_parts
+    monkeypatch.setattr(mesh_formats, "read_parts", lambda path: calls.append(path) or read(path))
+    env = make_env(write("ws/parts/a.urdf", mesh("meshes/green.obj")))
+    env.reload()
+    assert len(calls) == 1
+    write("ws/parts/meshes/green.mtl", "newmtl green\nKd 1 1 0\n")
+    env.reload()
+    assert len(calls) == 2 and visual(env) == [1, 1, 0]
+
+
+def test_drives_hold_follow_and_keep_their_limit_and_the_mimic_holds(make_env, write):
+    env = make_env(write("tiny.urdf", robot()))
+    assert env.step_and_observe(0).position.tolist() == [0.25, 0.025]
+    assert env.get_body_state("tool").mass == 0
+    assert env.step_and_observe(1, joints={"lift": 2.0}).effort[0] == 20
+    lift, follow = env.step_and_observe(1000, joints={"lift": JointTarget(1.0)}).position
+    assert lift == pytest.approx(1, abs=0.01) and follow == pytest.approx(
+        0.05 - 0.1 * lift, abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    "inertial",
+    [
+        INERTIAL.replace('izz=".01"', 'izz="5"'),
+        INERTIAL.replace('ixy="0"', 'ixy="1"'),
+        INERTIAL.replace(".01", "0"),
+        "",
+    ],
+)
+def test_an_impossible_inertia_is_mended_with_a_warning(make_env, write, caplog, inertial):
+    make_env(write("tiny.urdf", robot(inertial=inertial))).step(100)
+    assert "link 'arm': " in caplog.text and "link 'finger'" not in caplog.text
+
+
+def test_xacro_with_arguments_includes_and_find(make_env, write, package):
+    macros = '<robot xmlns:xacro="http://www.ros.org/wiki/xacro"><xacro:property name="kilos" value="${2 * $(arg half)}"/></robot>'
+    write("ws/parts/macros.xacro", macros)
+    head = (
+        '<xacro:arg name="half" default="1"/><xacro:include filename="$(find parts)/macros.xacro"/>'
+    )
+    text = robot(inertial=INERTIAL.replace('"1"', '"${kilos}"'), extra=head).replace(
+        "sensor:camera", "sensor"
+    )
+    env = make_env(write("ws/other/robot.urdf.xacro", text), **{"model.xacro_args.half": 3})
+    assert env.get_body_state("arm").mass == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (mesh("meshes/gone.stl"), "link 'arm': meshes/gone.stl: no such file"),
+        (mesh("package://nowhere/a.stl"), "no package 'nowhere'"),
+        (
+            robot(extra="<xacro:nothing/>").replace("sensor:camera", "sensor"),
+            "xacro failed.*unknown macro name",
+        ),
+        (
+            robot().replace('<child link="tool"/>', '<child link="tol"/>'),
+            "joint 'mount': its child link 'tol'",
+        ),
+        (robot().replace('value="1"', 'value="1,5"'), "link 'base': <mass value=\"1,5\">"),
+        (robot()[:-3], "not well-formed XML"),
+    ],
+    ids=["mesh", "package", "xacro", "link", "number", "xml"],
+)
+def test_a_fault_gives_one_line_with_the_file_and_the_cause(make_env, write, text, cause):
+    with pytest.raises(ModelError, match=rf"bad\.urdf: .*{cause}") as failure:
+        make_env(write("bad.urdf", text))
+    assert "\n" not in str(failure.value)
