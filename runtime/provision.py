@@ -21,7 +21,7 @@ PYTHON = VENV / "bin" / "python"
 
 SYSTEM_PACKAGES = ["g++", "cmake", "ninja-build", "libegl1", "libegl-mesa0", "libgl1-mesa-dri"]
 SYSTEM_PACKAGES += ["libgl1", "libopengl0", "libglfw3"]
-TEST_SYSTEM_PACKAGES = ["git", "libgtest-dev", "libosmesa6", "xvfb"]
+TEST_SYSTEM_PACKAGES = ["git", "libgtest-dev", "libosmesa6", "xvfb", "xdotool", "libxcursor1"]
 NATIVE_SOURCES = ["CMakeLists.txt", "setup.py", "package.xml", "mujoco_ros_msgs", "render_core"]
 NATIVE_SOURCES += ["mujoco_ros/sim/native"]
 

@@ -67,6 +67,7 @@ class Scene:
         self.assembly: Assembly | None = None
         self.ids: Ids | None = None  # None until an entity is spawned or deleted.
         self.dormant: Layer = {}  # The settings of entities that have been deleted.
+        self.edit_count = 0
         self.active = False
 
     def build(self, startup_options: Patch) -> None:
@@ -145,6 +146,7 @@ class Scene:
 
     def follow_model(self) -> None:
         """Lets plugins, topics and frames take up edited properties of the model."""
+        self.edit_count += 1
         self.sim.foreign_access = True
         self.sim.model_edited()
         self.host.model_changed(self.sim)

@@ -16,6 +16,7 @@ from mujoco_ros.core.server import Server
 from mujoco_ros.errors import MujocoRosError
 from mujoco_ros.ros import transport
 from mujoco_ros.ros.node import ServerNode
+from mujoco_ros.viewer import link
 
 _DEFAULT_PLUGINS = {"MujocoPlugins": {"names": ["joint_states", "joint_control", "sensors"]}}
 _DEMO = "package://mujoco_ros/config/demo.yaml"
@@ -63,12 +64,21 @@ def run(
     node.attach(server)
     settings, failures = server.config.settings, []
 
-    def loaded(done: Future[Any]) -> None:
-        if (error := done.exception()) and server.loop.alive:
+    def fail(error: BaseException | None) -> None:
+        if error and server.loop.alive:
             failures.append(error)
             server.close_soon()
 
+    def loaded(done: Future[Any]) -> None:
+        fail(done.exception())
+
+    viewer = None
     try:
+        if (kind := link.choose(settings)) != "none":
+            # A window that nobody asked for is no reason to stop.
+            viewer = link.ViewerLink(
+                server, kind, server.log.warning if settings.viewer == "auto" else fail
+            )
         with server.starting():
             started(server)
             server.loop.running = settings.unpause if settings.running is None else settings.running
@@ -77,5 +87,7 @@ def run(
         server.closed.wait()
     finally:
         server.close()
+        if viewer is not None:
+            viewer.close()
     if failures:
         raise failures[0]

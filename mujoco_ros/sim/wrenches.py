@@ -20,12 +20,21 @@ class Wrenches:
     def __init__(self, schedule: Schedule, world: Callable[[], World]) -> None:
         self._schedule, self._world = schedule, world
         self._task = schedule.add(0, self._expire)
+        self._drag: Wrench | None = None
         self.active: list[Wrench] = []
 
     def add(self, wrench: Wrench) -> None:
         limits.check_size("number of active wrenches", len(self.active) + 1, limits.ACTIVE_WRENCHES)
         self.track([*self.active, wrench])
         self._write([wrench.body])
+
+    def drag(self, wrench: Wrench) -> None:
+        """Replaces the wrench of the last call."""
+        old, self._drag = self._drag, wrench
+        self.track([*(at for at in self.active if at is not old), *[wrench] * any(wrench.values)])
+        self._write(
+            [at.body for at in (old, wrench) if at and at.body in self._world().names.ids("body")]
+        )
 
     def track(self, wrenches: Iterable[Wrench]) -> None:
         """Takes over wrenches that xfrc_applied holds already."""

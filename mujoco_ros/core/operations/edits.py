@@ -10,6 +10,8 @@ from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.poses import finite
 from mujoco_ros.sim.wrenches import Wrench
 
+_DRAG_NS = 200_000_000
+
 
 @operation(Access.GROUND_TRUTH)
 def get_body_state(server: Server, name: str) -> bodies.BodyState:
@@ -66,3 +68,12 @@ def apply_wrench(
     if not finite("duration", [duration], 1)[0] > 0:
         raise RequestError(f"duration must be above 0, not {duration}")
     sim.wrenches.add(Wrench(body, values, sim.schedule.now_ns + max(1, round(duration * 1e9))))
+
+
+@operation(Access.CHANGE)
+def drag_body(server: Server, body: str, wrench: Sequence[float]) -> None:
+    """A viewer's pull on a body, in place of its last one. Left alone, it ends by itself."""
+    sim = server.editable().sim
+    sim.wrenches.drag(
+        Wrench(body, tuple(finite("wrench", wrench, 6).tolist()), sim.schedule.now_ns + _DRAG_NS)
+    )

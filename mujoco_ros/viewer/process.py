@@ -1,0 +1,55 @@
+"""The viewer's process. It ends when the server's end of the pipe closes."""
+
+import contextlib
+import os
+import sys
+import time
+import traceback
+from multiprocessing.connection import Connection
+from typing import Protocol
+
+from mujoco_ros.native import stepper
+from mujoco_ros.viewer.mirror import Mirror
+from mujoco_ros.viewer.protocol import Frame, Input
+
+_SECONDS_PER_FRAME = 1 / 30
+
+
+class _Screen(Protocol):
+    def sync(self, mirror: Mirror, frame: Frame) -> list[Input]: ...
+
+
+def _open(kind: str, mirror: Mirror, port: int) -> _Screen:
+    if kind == "web":
+        from mujoco_ros.viewer.web import WebPage
+
+        return WebPage(port)
+    from mujoco_ros.viewer.window import Window
+
+    return Window(mirror)
+
+
+def _show(kind: str, pipe: "Connection[list[Input], Frame | None]", port: int) -> None:
+    mirror, screen, inputs = None, None, []
+    while True:
+        next_frame = time.monotonic() + _SECONDS_PER_FRAME
+        pipe.send(inputs)
+        frame, inputs = pipe.recv(), []
+        if frame is not None:
+            mirror = Mirror(frame.model) if frame.model is not None else mirror
+            assert mirror is not None
+            mirror.show(frame)
+            screen = screen or _open(kind, mirror, port)
+            inputs = screen.sync(mirror, frame) + mirror.inputs()
+        time.sleep(max(0.0, next_frame - time.monotonic()))
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    stepper.collect_warnings()
+    try:
+        with contextlib.suppress(EOFError, ConnectionError):
+            _show(sys.argv[1], Connection(int(sys.argv[2])), int(sys.argv[3]))
+    except Exception:
+        traceback.print_exc()
+    os._exit(0)  # The viewers' threads do not end by themselves.

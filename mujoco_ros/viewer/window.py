@@ -1,0 +1,33 @@
+"""MuJoCo's `simulate` window."""
+
+import mujoco
+import mujoco.viewer
+
+from mujoco_ros.viewer.mirror import Mirror
+from mujoco_ros.viewer.protocol import Frame, Input
+
+_SPACE, _RIGHT = 32, 262  # GLFW's key codes.
+
+
+class Window:
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror = mirror
+        self._keys: list[int] = []
+        self._handle = mujoco.viewer.launch_passive(
+            mirror.model, mirror.data, key_callback=self._keys.append
+        )
+
+    def sync(self, mirror: Mirror, frame: Frame) -> list[Input]:
+        if not self._handle.is_running():
+            return [("quit", ())]
+        if mirror is not self._mirror:
+            # The passive viewer has no public way to change its model but to open a new window.
+            self._handle._get_sim().load(mirror.model, mirror.data, "")
+            self._mirror = mirror
+        status = f"{frame.measured_factor:.2f} x real time" if frame.running else "paused"
+        corner = (mujoco.mjtFontScale.mjFONTSCALE_100, mujoco.mjtGridPos.mjGRID_BOTTOMLEFT)
+        self._handle.set_texts([(*corner, f"{status}   (space: pause, backspace: reset)", "")])
+        self._handle.sync()
+        meanings: dict[int, Input] = {_SPACE: ("pause", (frame.running,)), _RIGHT: ("step", ())}
+        pressed = [self._keys.pop(0) for _ in range(len(self._keys))]
+        return [meanings[key] for key in pressed if key in meanings]
