@@ -13,6 +13,7 @@ from setuptools.command.build_ext import build_ext
 ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT / "runtime"))
 
+import build_backend  # noqa: E402
 import cmake_build  # noqa: E402
 import interfaces_build  # noqa: E402
 
@@ -77,11 +78,6 @@ class BuildWithCMake(build_ext):
         self.distribution.data_files += [(str(to), list(map(str, files))) for to, files in staged]
 
 
-def requirements(name: str) -> list[str]:
-    lines = (ROOT / "runtime" / name).read_text().splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
-
-
 def mujoco_requirement() -> str:
     """The C++ modules work with exactly the MuJoCo that they are built against."""
     try:
@@ -115,7 +111,7 @@ setup(
         "pyyaml",
     ],
     extras_require={
-        "ros": requirements("jazzy-wheels.txt"),
+        "ros": build_backend.embedded_runtime(),
         "urdf": ["pillow", "pycollada", "trimesh", "xacro"],
         "usd": ["usd-core"],
     },

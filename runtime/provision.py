@@ -88,6 +88,8 @@ def _create_venv(ros: str) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     run(sys.executable, "-m", "venv", *["--system-site-packages"] * (ros == "sourced"), VENV)
     (VENV / "COLCON_IGNORE").touch()
+    if sys.version_info < (3, 11):  # Its pip takes hours to resolve the requirements.
+        run(PYTHON, "-m", "pip", "install", "pip>=23.2")
 
 
 def _pip(requirements: Path, *options: str | Path) -> None:

@@ -36,7 +36,9 @@ class Browser:
         )
         address = folder / "chromium/DevToolsActivePort"
         port, path = wait_until(lambda: address.exists() and address.read_text().split(), 60)
-        self._socket = connect(f"ws://127.0.0.1:{port}{path}", max_size=None, proxy=None)
+        self._socket = connect(
+            f"ws://127.0.0.1:{port}{path}", max_size=None, proxy=None
+        ).__enter__()
         self._ids, self._session = itertools.count(), {}
         target = self._call("Target.createTarget", url=url)
         self._session = self._call("Target.attachToTarget", **target, flatten=True)

@@ -1,0 +1,123 @@
+"""How fast cameras draw, beside mujoco.Renderer, and whether their frames arrive."""
+
+import statistics
+import time
+from collections.abc import Iterator
+
+import mujoco
+from harness import CAMERAS, MODELS, Row, alternate, ratio, seconds, server, spin
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image
+from support.models import ROOT, mjcf
+from support.ros import stamp
+
+from mujoco_ros import MujocoEnv
+
+FRAMES = 4
+
+
+def _renderer_seconds(
+    renderer: mujoco.Renderer, data: mujoco.MjData, camera: str, rgb: bool
+) -> float:
+    start = time.perf_counter()
+    for _ in range(FRAMES):
+        renderer.update_scene(data, camera)
+        if rgb:
+            renderer.render()
+        for plane in ("depth", "segmentation"):
+            getattr(renderer, f"enable_{plane}_rendering")()
+            renderer.render()
+            getattr(renderer, f"disable_{plane}_rendering")()
+    return (time.perf_counter() - start) / FRAMES
+
+
+def drawing() -> Iterator[Row]:
+    for name, path in MODELS.items():
+        camera, model = CAMERAS[name], mujoco.MjModel.from_xml_path(str(path))
+        model.vis.global_.offwidth, model.vis.global_.offheight = 720, 480
+        mujoco.mj_forward(model, data := mujoco.MjData(model))
+        cases = (
+            ("all three planes", 7, "model", 1.15 if name == "humanoid" else 1.7),
+            ("depth and segmentation", 6, "model", 3),
+            ("all three at quality fast (another picture)", 7, "fast", 3),
+        )
+        with (
+            MujocoEnv(path, runtime_options={"timestep": 1e-9}) as env,
+            mujoco.Renderer(model, 480, 720) as renderer,
+        ):
+
+            def ours() -> float:
+                return (
+                    seconds(
+                        lambda: [env.step_and_observe(1, cameras=[camera]) for _ in range(FRAMES)]
+                    )
+                    / FRAMES
+                )
+
+            for what, planes, quality, target in cases:
+                env.set_parameters(
+                    {"cam_config": {camera: {"stream_type": planes, "quality": quality}}}
+                )
+                theirs, own = (
+                    each[1:]
+                    for each in alternate(
+                        lambda: _renderer_seconds(renderer, data, camera, planes == 7),
+                        ours,
+                        repeats=6,
+                    )
+                )
+                detail = f"{1e3 * statistics.median(own):.1f} ms against {1e3 * statistics.median(theirs):.1f} ms"
+                yield Row(
+                    f"{name}, 720x480, {what}, times mujoco.Renderer",
+                    ratio(theirs, own),
+                    target,
+                    detail=detail,
+                )
+
+
+def delivery() -> Iterator[Row]:
+    scene = mjcf(
+        '<camera name="eye"/><geom type="box" size="0.2 0.2 0.2" pos="0 0 -3"/>',
+        '<visual><quality offsamples="0"/></visual>',
+    )
+    with server(
+        scene, cam_config={"eye": {"width": 1280, "height": 720, "frequency": 30}}
+    ) as client:
+        stamps: list[int] = []
+        topic = client.name("cameras/eye/rgb/image_raw")
+        client.node.create_subscription(
+            Image, topic, lambda image: stamps.append(stamp(image)), qos_profile_sensor_data
+        )
+        client.until(lambda: len(stamps) > 30)
+        stamps.clear()
+        spin(client, 10)
+    sent = round((stamps[-1] - stamps[0]) * 30e-9) + 1
+    yield Row(
+        "720p at 30 Hz to a best-effort subscriber, % lost",
+        100 * (1 - len(stamps) / sent),
+        at_most=1,
+        detail=f"of {sent}",
+    )
+
+
+def demo() -> Iterator[Row]:
+    planes = [f"workspace_cam/{at}" for at in ("rgb", "depth", "segmented")] + [
+        "wrist/rgb",
+        "wrist/depth",
+    ]
+    with server(None, config=str(ROOT / "config/demo.yaml")) as client:
+        received = [client.subscribe(Image, f"cameras/{plane}/image_raw", 10) for plane in planes]
+        spin(client, 1)
+        start, before = (client.now(), time.perf_counter()), sum(map(len, received))
+        spin(client, 5)
+        simulated = (client.now() - start[0]) / 1e9
+        factor, rate = (
+            simulated / (time.perf_counter() - start[1]),
+            (sum(map(len, received)) - before) / 5 / simulated,
+        )
+    yield Row(
+        "the demo with all five image streams, real-time factor",
+        factor,
+        0.98,
+        detail=f"{rate:.1f} of 15 Hz",
+    )

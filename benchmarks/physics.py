@@ -1,0 +1,261 @@
+"""How fast the server steps, beside bare MuJoCo and a plain rclpy loop."""
+
+import contextlib
+import os
+import signal
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from harness import (
+    MODELS,
+    SETTLING_STEPS,
+    WINDOW_SECONDS,
+    Row,
+    alternate,
+    bare_speed,
+    baseline,
+    ratio,
+    seconds,
+    server,
+    spin,
+)
+from mujoco_ros_msgs import msg, srv
+from rclpy.serialization import deserialize_message
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Image, JointState
+from std_srvs.srv import Empty
+from support.display import virtual_display
+from support.models import mjcf
+from support.ros import Client, stamp
+
+from mujoco_ros import MujocoEnv
+from mujoco_ros.messages import nanoseconds
+
+LEAN = {"clock_rate": 100, "MujocoPlugins": [{"type": "joint_states", "effort": False}]}
+
+
+def _subscribed_speed(client: Client) -> Callable[[], float]:
+    """By the clock that arrives. Outside its window the process is stopped, to leave the cores free."""
+    latest: list[bytes] = []
+    client.node.create_subscription(Clock, "/clock", latest.append, 1, raw=True)
+    client.node.create_subscription(JointState, "/joint_states", lambda _: None, 1, raw=True)
+
+    def read() -> tuple[float, float]:
+        latest.clear()
+        client.until(lambda: len(latest) > 1)
+        return nanoseconds(deserialize_message(latest[-1], Clock).clock) / 1e9, time.perf_counter()
+
+    def measure() -> float:
+        client.process.process.send_signal(signal.SIGCONT)
+        spin(client, 0.05)
+        start = read()
+        spin(client, WINDOW_SECONDS)
+        end = read()
+        client.process.process.send_signal(signal.SIGSTOP)
+        return (end[0] - start[0]) / (end[1] - start[1])
+
+    client.until(lambda: read()[0] > SETTLING_STEPS * 0.003)
+    measure()
+    return measure
+
+
+def _lonely_speed(client: Client) -> Callable[[], float]:
+    client.wait_for_model()
+    client.step(SETTLING_STEPS)
+
+    def measure() -> float:
+        client.ok(srv.SetPause, "set_pause", paused=False)
+        start = client.now(), time.perf_counter()
+        time.sleep(WINDOW_SECONDS)
+        end = client.now(), time.perf_counter()
+        client.ok(srv.SetPause, "set_pause", paused=True)
+        return (end[0] - start[0]) / 1e9 / (end[1] - start[1])
+
+    return measure
+
+
+def unobserved() -> Iterator[Row]:
+    for name, path in MODELS.items():
+        with MujocoEnv(path) as env, server(path, unpause=False, realtime=-1) as client:
+            steps = int(SETTLING_STEPS * WINDOW_SECONDS / seconds(lambda: env.step(SETTLING_STEPS)))
+            span = steps * env.runtime_options.timestep
+            bare, library, served = alternate(
+                bare_speed(path),
+                lambda: span / seconds(lambda: env.step(steps)),
+                _lonely_speed(client),
+            )
+            step_us = 1e6 * env.runtime_options.timestep / statistics.median(bare)
+        yield Row(
+            f"{name}: MujocoEnv.step(n), share of bare",
+            ratio(library, bare),
+            0.95,
+            detail=f"bare step {step_us:.1f} us",
+        )
+        yield Row(
+            f"{name}: unbounded server, no subscriber, share of bare", ratio(served, bare), 0.95
+        )
+
+
+def subscribed() -> Iterator[Row]:
+    for name, path in MODELS.items():
+        with contextlib.ExitStack() as stack:
+            makers = (
+                lambda: server(path, realtime=-1, **LEAN),
+                lambda: server(path, realtime=-1),
+                lambda: baseline("plain_loop", path),
+            )
+            measures = [_subscribed_speed(stack.enter_context(make())) for make in makers]
+            bare, lean, defaults, plain = alternate(bare_speed(path), *measures)
+        what = f"{name}: /clock and joint states subscribed"
+        yield Row(
+            f"{what}, share of bare",
+            ratio(lean, bare),
+            0.92 if name == "humanoid" else 0.6,
+            detail=f"plain loop {ratio(plain, bare):.2f}",
+        )
+        yield Row(
+            f"{what}, times the plain loop", ratio(lean, plain), 1.5 if name == "fetch" else None
+        )
+        yield Row(f"{what}, shipped defaults, share of bare", ratio(defaults, bare))
+
+
+def real_time() -> Iterator[Row]:
+    cameras = {
+        name: {"stream_type": 7, "frequency": 60}
+        for name in ("external_camera_0", "head_camera_rgb")
+    }
+    plugins = [{"type": "joint_states", "rate": 500}, "joint_control"]
+    with server(MODELS["fetch"], cam_config=cameras, MujocoPlugins=plugins) as client:
+        client.wait_for_model()
+        for topic in (
+            f"cameras/{name}/{plane}/image_raw" for name in cameras for plane in ("rgb", "depth")
+        ):
+            client.node.create_subscription(Image, client.name(topic), lambda _: None, 1, raw=True)
+        commands, arrivals = client.publisher(msg.JointCommand, "joint_command"), []
+        command = msg.JointCommand(name=["robot0:head_pan_joint"], position=[0.1])
+
+        def receive(data: bytes) -> None:  # One command for each state makes 500 Hz.
+            arrivals.append((time.perf_counter(), data))
+            commands.publish(command)
+
+        client.node.create_subscription(JointState, "/joint_states", receive, 1000, raw=True)
+        spin(client, 3)
+        arrivals.clear()
+        spin(client, 10)
+        wall = np.array([at for at, _ in arrivals])
+        stamps = np.array([stamp(deserialize_message(data, JointState)) for _, data in arrivals])
+        dropped = client.diagnostics("cameras")["dropped.external_camera_0"]
+    what = "fetch, real time, overloaded cameras"
+    yield Row(
+        f"{what}: real-time factor",
+        np.ptp(stamps) / 1e9 / np.ptp(wall),
+        0.98,
+        detail=f"{dropped} frames of one camera dropped",
+    )
+    yield Row(
+        f"{what}: joint states missing",
+        float(np.ptp(stamps) // 2_000_000 + 1 - len(stamps)),
+        at_most=0,
+    )
+    yield Row(
+        f"{what}: 99th percentile gap, periods",
+        float(np.percentile(np.diff(wall), 99) / 0.002),
+        at_most=3,
+    )
+
+
+def lockstep() -> Iterator[Row]:
+    def call_time(call: Callable[[], Any], count: int = 200) -> float:
+        return statistics.median(seconds(call) for _ in range(count))
+
+    with server(MODELS["fetch"], unpause=False) as client, baseline("empty_service") as other:
+        client.wait_for_model()
+        bare = bare_speed(MODELS["fetch"])
+        measures = (
+            lambda: call_time(lambda: client.step(10)),
+            lambda: call_time(lambda: other.call(Empty, "/empty")),
+        )
+        early = alternate(*measures, repeats=5)
+        call_time(lambda: client.step(10), 9000)
+        late = alternate(*measures, repeats=5)
+        physics = 0.02 / bare()
+    ours, empty = early[0] + late[0], early[1] + late[1]
+    detail = f"{1e3 * statistics.median(ours):.2f} ms; empty call {1e3 * statistics.median(empty):.2f} ms"
+    yield Row(
+        "step_and_observe(10) less the physics, times an empty call",
+        ratio([at - physics for at in ours], empty),
+        at_most=2,
+        detail=detail,
+    )
+    yield Row(
+        "step_and_observe after 10,000 calls, times the first ones",
+        ratio(*late) / ratio(*early),
+        at_most=1.1,
+    )
+
+
+def _crowd(count: int) -> str:
+    arm = '<body pos="{0} 0 1"><joint name="j{0}"/><geom size="0.1" contype="0" conaffinity="0"/><camera name="c{0}" resolution="8 8"/></body>'
+    sensors = "".join(f'<jointpos name="s{index}" joint="j{index}"/>' for index in range(count))
+    return mjcf("".join(map(arm.format, range(count))), f"<sensor>{sensors}</sensor>")
+
+
+def scaling() -> Iterator[Row]:
+    """Overhead is the server's time for a step, less MuJoCo's."""
+    overheads = []
+    for count in (8, 80):
+        with server(_crowd(count), unpause=False, realtime=-1) as client:
+            measure = _lonely_speed(client)
+            bare = bare_speed(client.process.log.with_name("model.xml"))
+            idle = alternate(measure, bare, repeats=5)
+            client.node.create_subscription(
+                JointState, "/joint_states", lambda _: None, 1, raw=True
+            )
+            for index in range(count):
+                client.subscribe(msg.ScalarStamped, f"s{index}", 1)
+            served, plain = map(statistics.median, alternate(measure, bare, repeats=3))
+        overheads.append(2000 / served - 2000 / plain)
+        yield Row(
+            f"{count} joints, sensors and cameras, no subscriber, share of bare",
+            ratio(*idle),
+            0.95 if count > 8 else None,
+        )
+    detail = f"{overheads[0]:.0f} and {overheads[1]:.0f} us a step"
+    yield Row(
+        "overhead with 80 joints and sensors subscribed, times that with 8",
+        overheads[1] / overheads[0],
+        at_most=10,
+        detail=detail,
+    )
+
+
+def viewers() -> Iterator[Row]:
+    path = MODELS["humanoid"]
+    with virtual_display() as display:
+        for kind in ("window", "web"):
+            settings = {"unpause": False, "realtime": -1, "render_offscreen": False}
+            with server(
+                path,
+                {"DISPLAY": display},
+                viewer=kind,
+                viewer_port=20000 + os.getpid() % 10000,
+                **settings,
+            ) as client:
+                measure = _lonely_speed(client)
+                spin(client, 4)
+                (viewer,) = client.process.process.children()
+
+                def without() -> float:
+                    viewer.suspend()
+                    speed = measure()
+                    viewer.resume()
+                    return speed
+
+                yield Row(
+                    f"humanoid with the {kind} viewer, share of the speed without",
+                    ratio(*alternate(measure, without)),
+                    0.95,
+                )
