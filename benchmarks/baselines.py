@@ -6,7 +6,7 @@ import time
 import mujoco
 import rclpy
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Image, JointState
 from std_srvs.srv import Empty
 
 
@@ -30,6 +30,14 @@ def plain_loop(path: str) -> None:
             state.header.stamp, state.velocity = now.clock, data.qvel[dofs].tolist()
             clock.publish(now)
             joints.publish(state)
+
+
+def image_sink(*topics: str) -> None:
+    """A subscriber in a process of its own, as a vision stack would be."""
+    node = rclpy.create_node("image_sink")
+    for topic in topics:
+        node.create_subscription(Image, topic, lambda _: None, 1, raw=True)
+    rclpy.spin(node)
 
 
 def empty_service() -> None:

@@ -21,8 +21,9 @@ MODELS = {
     "fetch": models.fetch(),
 }
 CAMERAS = {"humanoid": "track", "fetch": "external_camera_0"}
-REPEATS = 7
-WINDOW_SECONDS = 0.5
+BASELINES = [sys.executable, Path(__file__).with_name("baselines.py")]
+REPEATS = 25
+WINDOW_SECONDS = 0.15
 SETTLING_STEPS = 5000  # Both models are at rest by then, so every window does the same work.
 
 
@@ -106,7 +107,7 @@ def server(
 
 
 def baseline(*arguments: Any) -> Any:
-    return running(lambda _: [sys.executable, Path(__file__).with_name("baselines.py"), *arguments])
+    return running(lambda _: [*BASELINES, *arguments])
 
 
 def spin(client: Client, duration: float) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from harness import (
+    BASELINES,
     MODELS,
     SETTLING_STEPS,
     WINDOW_SECONDS,
@@ -25,11 +26,11 @@ from harness import (
 from mujoco_ros_msgs import msg, srv
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import JointState
 from std_srvs.srv import Empty
 from support.display import virtual_display
 from support.models import mjcf
-from support.ros import Client, stamp
+from support.ros import Client, Process, stamp
 
 from mujoco_ros import MujocoEnv
 from mujoco_ros.messages import nanoseconds
@@ -38,7 +39,7 @@ LEAN = {"clock_rate": 100, "MujocoPlugins": [{"type": "joint_states", "effort": 
 
 
 def _subscribed_speed(client: Client) -> Callable[[], float]:
-    """By the clock that arrives. Outside its window the process is stopped, to leave the cores free."""
+    """By the clock that arrives. Outside its window, the process is stopped."""
     latest: list[bytes] = []
     client.node.create_subscription(Clock, "/clock", latest.append, 1, raw=True)
     client.node.create_subscription(JointState, "/joint_states", lambda _: None, 1, raw=True)
@@ -130,10 +131,17 @@ def real_time() -> Iterator[Row]:
     plugins = [{"type": "joint_states", "rate": 500}, "joint_control"]
     with server(MODELS["fetch"], cam_config=cameras, MujocoPlugins=plugins) as client:
         client.wait_for_model()
-        for topic in (
-            f"cameras/{name}/{plane}/image_raw" for name in cameras for plane in ("rgb", "depth")
-        ):
-            client.node.create_subscription(Image, client.name(topic), lambda _: None, 1, raw=True)
+        topics = [
+            client.name(f"cameras/{name}/{plane}/image_raw")
+            for name in cameras
+            for plane in ("rgb", "depth")
+        ]
+        sink = Process(
+            [*BASELINES, "image_sink", *topics],
+            client.domain,
+            client.process.log.with_name("sink"),
+            60,
+        )
         commands, arrivals = client.publisher(msg.JointCommand, "joint_command"), []
         command = msg.JointCommand(name=["robot0:head_pan_joint"], position=[0.1])
 
@@ -142,9 +150,10 @@ def real_time() -> Iterator[Row]:
             commands.publish(command)
 
         client.node.create_subscription(JointState, "/joint_states", receive, 1000, raw=True)
-        spin(client, 3)
+        spin(client, 5)
         arrivals.clear()
         spin(client, 10)
+        sink.stop()
         wall = np.array([at for at, _ in arrivals])
         stamps = np.array([stamp(deserialize_message(data, JointState)) for _, data in arrivals])
         dropped = client.diagnostics("cameras")["dropped.external_camera_0"]
@@ -198,7 +207,8 @@ def lockstep() -> Iterator[Row]:
 
 
 def _crowd(count: int) -> str:
-    arm = '<body pos="{0} 0 1"><joint name="j{0}"/><geom size="0.1" contype="0" conaffinity="0"/><camera name="c{0}" resolution="8 8"/></body>'
+    arm = """<body pos="{0} 0 1"><joint name="j{0}"/><camera name="c{0}" resolution="8 8"/>
+        <geom size="0.1" contype="0" conaffinity="0"/></body>"""
     sensors = "".join(f'<jointpos name="s{index}" joint="j{index}"/>' for index in range(count))
     return mjcf("".join(map(arm.format, range(count))), f"<sensor>{sensors}</sensor>")
 
@@ -210,13 +220,13 @@ def scaling() -> Iterator[Row]:
         with server(_crowd(count), unpause=False, realtime=-1) as client:
             measure = _lonely_speed(client)
             bare = bare_speed(client.process.log.with_name("model.xml"))
-            idle = alternate(measure, bare, repeats=5)
+            idle = alternate(measure, bare, repeats=15)
             client.node.create_subscription(
                 JointState, "/joint_states", lambda _: None, 1, raw=True
             )
             for index in range(count):
                 client.subscribe(msg.ScalarStamped, f"s{index}", 1)
-            served, plain = map(statistics.median, alternate(measure, bare, repeats=3))
+            served, plain = map(statistics.median, alternate(measure, bare, repeats=9))
         overheads.append(2000 / served - 2000 / plain)
         yield Row(
             f"{count} joints, sensors and cameras, no subscriber, share of bare",

@@ -9,7 +9,9 @@ from collections.abc import Callable
 import mujoco_ros
 
 _REBUILD = "rebuild: `./dev exec true` in a checkout, or `colcon build` in a workspace"
-_SCENE = '<mujoco><worldbody><camera name="eye"/><geom size="1" pos="0 0 -3"/></worldbody></mujoco>'
+_SCENE = """<mujoco><worldbody>
+  <camera name="eye"/><geom size="1" pos="0 0 -3"/>
+</worldbody></mujoco>"""
 
 
 def _mujoco() -> str:
@@ -20,7 +22,8 @@ def _native() -> str:
     from mujoco_ros.native import render
 
     backends = [name for name, at in render.BackendChoice.__members__.items() if render.offers(at)]
-    return f"WITH_GUI={'ON' if render.WITH_GUI else 'OFF'}; render_backend may be {', '.join(backends) or 'none'}"
+    gui = "ON" if render.WITH_GUI else "OFF"
+    return f"WITH_GUI={gui}; render_backend may be {', '.join(backends) or 'none'}"
 
 
 def _cameras() -> str:
@@ -46,7 +49,8 @@ def _ros() -> str:
     transport.prepare_embedded_runtime()
     discovery = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     middleware = importlib.import_module("rclpy.utilities").get_rmw_implementation_identifier()
-    return f"{source}, {middleware}, domain {os.environ.get('ROS_DOMAIN_ID', '0')}, discovery {discovery}"
+    domain = os.environ.get("ROS_DOMAIN_ID", "0")
+    return f"{source}, {middleware}, domain {domain}, discovery {discovery}"
 
 
 def _importable(*modules: str) -> Callable[[], str]:
@@ -136,7 +140,8 @@ def main(arguments: list[str]) -> int:
         prog="mujoco-ros doctor", description=__doc__, epilog=epilog
     ).parse_args(arguments)
     print(
-        f"mujoco_ros {mujoco_ros.__version__}, Python {platform.python_version()}, {platform.machine()}"
+        f"mujoco_ros {mujoco_ros.__version__},"
+        f" Python {platform.python_version()}, {platform.machine()}"
     )
     healthy = True
     for name, probe, needed, mend in _PROBES:

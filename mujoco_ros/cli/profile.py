@@ -21,7 +21,8 @@ def _table(profile: stages.Profile) -> str:
         "",
         f"contacts {profile.contacts:.1f}, constraint rows {profile.constraint_rows:.1f},"
         f" solver iterations {profile.solver_iterations:.1f}",
-        f"reachable real-time factor {profile.real_time_factor:.3g} at a timestep of {profile.timestep:g} s",
+        f"reachable real-time factor {profile.real_time_factor:.3g}"
+        f" at a timestep of {profile.timestep:g} s",
     ]
     for name, saving in profile.forward_skip_saving_us.items():
         lines.append(

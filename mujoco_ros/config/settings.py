@@ -106,7 +106,7 @@ class RenderBudget(Section):
 
 
 class JointMap(Section):
-    joint_map: dict[str, tuple[float, ...]] = _setting({}, "Values by joint name.")
+    joint_map: dict[str, tuple[float, ...]] = _setting({}, "The values of that joint.")
 
 
 class Settings(Section):

@@ -59,7 +59,7 @@ def _add_floor_and_light(description: Description, may_lift: bool) -> None:
 
 
 def share_options(source: mujoco.MjOption, target: mujoco.MjOption) -> None:
-    """Before an attach too: MuJoCo keeps the parent's options, but warns where the child's differ."""
+    """Also before an attach: MuJoCo keeps the parent's options, and warns if they differ."""
     for name in dir(source):
         if not name.startswith("_"):
             setattr(target, name, getattr(source, name))

@@ -79,10 +79,11 @@ class ServerNode:
         server.log.propagate = False
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._dispatcher = Dispatcher(self.node, server.log)
+        # Each wait costs by the number of endpoints in it, so those that are busy wait apart.
+        self._busy, self._occasional = (Dispatcher(self.node, server.log) for _ in range(2))
         self._images = ImageThread(server.log)
-        self._pool = Pool(server, self.node, self._executor, self._dispatcher)
-        self.surface = Surface(self._pool)
+        self._pool = Pool(server, self.node, self._executor, self._busy)
+        self.surface = Surface(self._pool, self._occasional)
         self._spinning = True
         self._thread = threading.Thread(target=self._spin, name="ros-executor", daemon=True)
         self._thread.start()
@@ -143,7 +144,8 @@ class ServerNode:
                 lambda: self._executor.create_task(setattr, self, "_spinning", False)
             )
             self._thread.join()
-            self._dispatcher.close()
+            self._busy.close()
+            self._occasional.close()
             self._server.log.removeHandler(self._handler)
             self._server.log.propagate = True
             self._executor.shutdown()

@@ -23,6 +23,7 @@ class Service:
     arguments: Callable[[Any], tuple[Any, ...]] = lambda request: ()
     fill: Callable[[Any, Any], None] = lambda result, response: None
     respond: Callable[..., Any] = respond
+    busy: bool = False  # It waits with the subscriptions, and so acts after their messages.
 
 
 def _handle(
@@ -62,4 +63,10 @@ def offer(
         mute = not service.kind.Response.get_fields_and_field_types()
         if not mute or server.gate.allows(service.operation.access):
             handler = partial(_handle, server, images, service)
-            surface.service(service.kind, f"~/{service.name}", service.operation.access, handler)
+            surface.service(
+                service.kind,
+                f"~/{service.name}",
+                service.operation.access,
+                handler,
+                busy=service.busy,
+            )

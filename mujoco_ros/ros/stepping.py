@@ -100,6 +100,11 @@ def _observation(pending: lockstep.PendingObservation, response: Any) -> None:
 
 SERVICES = (
     Service(
-        "step_and_observe", srv.StepAndObserve, lockstep.step_and_observe, _commands, _observation
+        "step_and_observe",
+        srv.StepAndObserve,
+        lockstep.step_and_observe,
+        _commands,
+        _observation,
+        busy=True,
     ),
 )

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from mujoco_ros.ros.actions import Action, RosGoal
-from mujoco_ros.ros.dispatcher import SERVICE_QOS, Reply
+from mujoco_ros.ros.dispatcher import SERVICE_QOS, Dispatcher, Reply
 from mujoco_ros.ros.pool import Pool
 from mujoco_ros.sim.access import Access
 
 
 class Surface:
-    def __init__(self, pool: Pool) -> None:
-        self._pool, self.node = pool, pool.node
+    def __init__(self, pool: Pool, occasional: Dispatcher) -> None:
+        self._pool, self._occasional, self.node = pool, occasional, pool.node
         # rclpy adds these by itself.
         by_rclpy = ("/rosout", "/parameter_events", "~/get_type_description")
         self._declared: dict[str, Access | None] = {
@@ -40,9 +40,10 @@ class Surface:
         access: Access,
         handler: Callable[[Any, Reply], None],
         qos: Any = SERVICE_QOS,
+        busy: bool = False,
     ) -> None:
         self._declared[self._pool.full_name(name)] = access
-        self._pool.dispatcher.serve(kind, name, handler, qos)
+        (self._pool.dispatcher if busy else self._occasional).serve(kind, name, handler, qos)
 
     def action(
         self, kind: Any, name: str, access: Access, start: Callable[[RosGoal], None]

@@ -39,7 +39,7 @@ class World:
 
     @functools.cached_property
     def passive_joints(self) -> frozenset[str]:
-        """Those of the kinematic trees that no actuator drives, if the model has any that one does."""
+        """Those of the kinematic trees without an actuator, if any tree has one."""
         model, joints = self.model, self.names.scalar_joints()
         trees = {name: model.dof_treeid[model.jnt_dofadr[joint]] for name, joint in joints.items()}
         driven = {

@@ -1,4 +1,5 @@
 import itertools
+import re
 import signal
 import time
 
@@ -10,7 +11,7 @@ from mujoco_ros_msgs import action, srv
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_srvs.srv import Empty
-from support.models import INTEGRATORS, UNSTABLE, ZOO, fetch, plain
+from support.models import INTEGRATORS, ROOT, UNSTABLE, ZOO, fetch, plain
 from support.plugins import plugin
 from support.ros import pixels, server_command, stamp
 
@@ -238,3 +239,19 @@ def test_two_environments_serve_ros_from_one_process(embedded):
     first.step(3)
     second_client.step(5)
     assert (first_client.now(), second.time_ns) == (6_000_000, 10_000_000)
+
+
+def test_every_service_is_in_the_manual(embedded):
+    declared = embedded(ZOO)[0]._server.edge.surface.declared()
+    own = {
+        name.removeprefix("/mujoco_server/")
+        for name in declared
+        if name.startswith("/mujoco_server/")
+    }
+    own = {
+        name
+        for name in own
+        if not re.search("^cameras/|_parameter_types|^[a-z]+_parameters|type_desc", name)
+    }
+    text = (ROOT / "docs/services.md").read_text()
+    assert len(own) > 40 and [name for name in own if f"`{name}`" not in text] == []

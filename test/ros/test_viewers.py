@@ -7,8 +7,8 @@ import subprocess
 import mujoco
 import psutil
 import pytest
-from sensor_msgs.msg import Image
 from mujoco_ros_msgs import srv
+from sensor_msgs.msg import Image
 from support.browser import Browser
 from support.display import virtual_display
 from support.models import ZOO, mjcf

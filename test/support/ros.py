@@ -189,8 +189,8 @@ class Client:
     def deliver(self, publisher, message):
         """Returns once the server has acted on it: it takes messages before requests."""
         publisher.publish(message)
-        self.info()
-        self.info()
+        for _ in range(2):
+            self.call(srv.StepAndObserve, "step_and_observe")
 
     def get(self, *names):
         response = self.call(parameter_services.GetParameters, "get_parameters", names=names)

@@ -3,7 +3,6 @@
 import threading
 from pathlib import Path
 from typing import Any
-from unittest import mock
 from xml.dom import minidom
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -53,7 +52,8 @@ class Files:
                 found = folder
         if found is None:
             raise ConfigError(
-                f"no package '{name}'; source its workspace, or add its folder to model.package_paths"
+                f"no package '{name}'; source its workspace,"
+                " or add its folder to model.package_paths"
             )
         return found
 
@@ -93,6 +93,8 @@ def _expand(source: ModelSource, settings: ModelSettings, files: Files) -> str:
 
     def find(name: str) -> str:
         return str(files.package(name))
+
+    from unittest import mock  # Slow to import.
 
     with (
         _XACRO_LOCK,

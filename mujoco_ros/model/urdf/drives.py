@@ -36,7 +36,8 @@ def _couple(description: Description, joints: dict[str, Element]) -> dict[str, s
             continue
         if (leader := mimic.get("joint", "")) not in joints or leader == name:
             description.warnings.append(
-                f"joint '{name}': it mimics '{leader}', which is no moving joint; it gets a drive of its own"
+                f"joint '{name}': it mimics '{leader}', which is no moving joint;"
+                " it gets a drive of its own"
             )
             continue
         leaders[name], laws[name] = (
@@ -99,7 +100,8 @@ def add_drives(description: Description, robot: Element) -> tuple[mujoco.MjModel
         dof = model.joint(name).dofadr[0]
         if (load := abs(data.qfrc_bias[dof])) > effort:
             description.warnings.append(
-                f"joint '{name}': holding its pose takes {load:.3g}, above its effort limit of {effort:g}; it will sag"
+                f"joint '{name}': holding its pose takes {load:.3g},"
+                f" above its effort limit of {effort:g}; it will sag"
             )
         most, least = (
             inertia + joint.armature
