@@ -66,7 +66,9 @@ def drawing() -> Iterator[Row]:
                         repeats=6,
                     )
                 )
-                detail = f"{1e3 * statistics.median(own):.1f} ms against {1e3 * statistics.median(theirs):.1f} ms"
+                detail = " against ".join(
+                    f"{1e3 * statistics.median(at):.1f} ms" for at in (own, theirs)
+                )
                 yield Row(
                     f"{name}, 720x480, {what}, times mujoco.Renderer",
                     ratio(theirs, own),

@@ -192,7 +192,7 @@ def lockstep() -> Iterator[Row]:
         late = alternate(*measures, repeats=5)
         physics = 0.02 / bare()
     ours, empty = early[0] + late[0], early[1] + late[1]
-    detail = f"{1e3 * statistics.median(ours):.2f} ms; empty call {1e3 * statistics.median(empty):.2f} ms"
+    detail = " against ".join(f"{1e3 * statistics.median(at):.2f} ms" for at in (ours, empty))
     yield Row(
         "step_and_observe(10) less the physics, times an empty call",
         ratio([at - physics for at in ours], empty),

@@ -188,11 +188,8 @@ def soak(operations, seed, folder, report=print):
         for tenth in range(1, 11):
             list(pool.map(lambda visitor: visitor.visit(-(-operations // 10 // CLIENTS)), visitors))
             process = server.process
-            heap = int(
-                next(
-                    line for line in Path(f"/proc/{process.pid}/status").open() if "RssAnon" in line
-                ).split()[1]
-            )
+            memory = process.memory_info()
+            heap = (memory.rss - memory.shared) / 1024  # Not the peers' shared-memory segments.
             usage.append((heap / 1024, process.num_threads(), process.num_fds()))
             report(
                 f"{tenth * operations // 10:6} operations: {usage[-1][0]:.0f} MiB, {usage[-1][1]} threads, {usage[-1][2]} files"

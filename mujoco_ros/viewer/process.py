@@ -30,7 +30,8 @@ def _open(kind: str, mirror: Mirror, port: int) -> _Screen:
 
 
 def _show(kind: str, pipe: "Connection[list[Input], Frame | None]", port: int) -> None:
-    mirror, screen, inputs = None, None, []
+    mirror, screen = None, None
+    inputs: list[Input] = []
     while True:
         next_frame = time.monotonic() + _SECONDS_PER_FRAME
         pipe.send(inputs)

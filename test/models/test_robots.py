@@ -71,7 +71,11 @@ def test_a_stock_robot_loads_runs_and_has_its_links_where_the_urdf_says(make_env
     if name in ARMS:
         np.testing.assert_allclose(seen.position, start.position, atol=0.02)
         targets = dict(
-            zip(seen.joint_names[:3], (start.position[:3] + [0.4, -0.3, 0.2]).tolist(), strict=True)
+            zip(
+                seen.joint_names[:3],
+                (np.add(start.position[:3], [0.4, -0.3, 0.2])).tolist(),
+                strict=True,
+            )
         )
         seen = env.step_and_observe(1000, joints=targets)
         np.testing.assert_allclose(seen.position[:3], list(targets.values()), atol=0.02)
