@@ -4,13 +4,13 @@ import argparse
 import contextlib
 import os
 import random
-import signal
 import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 from mujoco_ros_msgs import msg, srv
 from rclpy.parameter import parameter_value_to_python
 from rosgraph_msgs.msg import Clock
@@ -45,7 +45,7 @@ class Visitor:
 
     def close(self):
         if self.stalled:
-            self.stalled.process.kill()
+            self.stall_or_kill()
         self.client.close()
 
     def patch(self):
@@ -125,8 +125,8 @@ class Visitor:
             )
             self.stalled.victim = self.stalled.process
         else:
-            with contextlib.suppress(Exception):
-                self.stalled.victim.send_signal(signal.SIGKILL)
+            with contextlib.suppress(psutil.NoSuchProcess):  # It leaves by itself after a minute.
+                self.stalled.victim.kill()
             self.stalled.wait()
             self.stalled = None
 

@@ -37,6 +37,14 @@ _STATE = {
     "act": "act",
     "eq_active": "equalities",
 }
+_KEYFRAME = {
+    "key_qpos": "qpos",
+    "key_qvel": "dofs",
+    "key_mpos": "mocap",
+    "key_mquat": "mocap",
+    "key_ctrl": "ctrl",
+    "key_act": "act",
+}
 # By the start of a model array's name; the first match counts.
 _PROPERTIES = {
     **dict.fromkeys(["actuator_ctrlrange", "actuator_ctrllimited"], "ctrl"),
@@ -159,10 +167,22 @@ class Transfer:
             if hasattr(old, name) and len(source := getattr(old, name)) <= len(getattr(new, name)):
                 getattr(new, name)[: len(source)] = source
 
+    def _keyframes(self) -> None:
+        """MuJoCo 3.14 empties the keyframes of a model from which a body is deleted."""
+        old, new = self._old.model, self._new.model
+        for name, space in _KEYFRAME.items():
+            before, after = self._rows(space)
+            width = {"key_mpos": 3, "key_mquat": 4}.get(name, 1)
+            for key in range(old.nkey):
+                source = getattr(old, name)[key].reshape(-1, width)
+                same = new.key(old.key(key).name or key).id
+                getattr(new, name)[same].reshape(-1, width)[after] = source[before]
+
     def run(self) -> None:
         old, new = self._old, self._new
         share_options(old.model.opt, new.model.opt)
         self._state()
+        self._keyframes()
         self._edits()
         new.drive.gains = dict(old.drive.gains)
         new.drive.hold(old.drive.held)
