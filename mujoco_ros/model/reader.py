@@ -46,6 +46,9 @@ def read_description(source: ModelSource, settings: ModelSettings) -> Descriptio
     with source.blamed():
         if source.path is None:
             return Description(mujoco.MjSpec.from_string(source.text))
+        if root == "mujoco" and source.path.suffix != ".xml":  # MuJoCo goes by the suffix.
+            alias = f"{source.path}.xml"
+            return Description(mujoco.MjSpec.from_file(alias, include={alias: content}))
         return Description(mujoco.MjSpec.from_file(str(source.path)))
 
 

@@ -122,7 +122,6 @@ class ViewerLink:
                 pass_fds=[far_end.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                start_new_session=True,
             )
         threading.Thread(target=self._serve, name="viewer", daemon=True).start()
 

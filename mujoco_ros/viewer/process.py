@@ -46,6 +46,9 @@ def _show(kind: str, pipe: "Connection[list[Input], Frame | None]", port: int) -
 
 
 if __name__ == "__main__":
+    # Out of Ctrl-C's reach. With setsid, the scheduler would give it a share of its own, whatever
+    # its niceness.
+    os.setpgid(0, 0)
     os.nice(10)
     stepper.collect_warnings()
     try:

@@ -172,3 +172,10 @@ def test_a_live_setting_for_another_model_does_not_block_the_configured_one(make
     env.load_from_string(ZOO)
     env.set_parameters({"cam_config.eye.width": 8})
     assert env.load_from_path(tmp_path / "model.xml") == ["cam_config.eye.width"]
+
+
+@pytest.mark.parametrize("name", ["scene.XML", "scene.mjcf"])
+def test_mjcf_loads_under_any_suffix_with_its_includes(write, name):
+    write("part.xml", OTHER)
+    with MujocoEnv(write(name, '<mujoco><include file="part.xml"/></mujoco>')) as env:
+        assert env.step_and_observe(0).joint_names == ("shoulder",)

@@ -107,40 +107,10 @@ def test_the_window_shows_follows_and_controls_the_simulation_beside_egl_cameras
     assert pixels(client.subscribe(Image, "cameras/eye/rgb/image_raw", 1)[0])[16, 16, 0] > 100
     screen.do("key", "space")
     client.until(lambda: not client.info().paused)
-    client.until(
-        lambda: (
-            screen.do(
-                "click",
-                "--repeat",
-                2,
-                "--delay",
-                60,
-                1,
-                "sleep",
-                0.5,
-                "keydown",
-                "ctrl",
-                "mousedown",
-                3,
-                "sleep",
-                0.3,
-                "mousemove",
-                680,
-                400,
-                "sleep",
-                0.5,
-                "mouseup",
-                3,
-                "keyup",
-                "ctrl",
-                "mousemove",
-                640,
-                400,
-            )
-            or speed(client) > 0
-        ),
-        60,
-    )
+    select = "click --repeat 2 --delay 60 1 sleep 0.5"
+    drag = "keydown ctrl mousedown 3 sleep 0.3 mousemove 680 400 sleep 0.5 mouseup 3 keyup ctrl"
+    gesture = f"{select} {drag} mousemove 640 400".split()
+    client.until(lambda: screen.do(*gesture) or speed(client) > 0, 60)
     screen.do("key", "BackSpace")
     client.until(lambda: speed(client) == 0)
     client.ok(srv.Reload, "reload", model=BALL.replace("1 0 0 1", "0 1 0 1"))
