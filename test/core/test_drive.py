@@ -33,6 +33,33 @@ def test_the_law_replaces_the_actuators_at_every_step(make_env, integrator):
         assert not live.actuator_group.any() and not live_data.qfrc_applied.any()
 
 
+@pytest.mark.parametrize("integrator", INTEGRATORS)
+@pytest.mark.parametrize(
+    "joints",
+    [
+        {"elbow": JointTarget(0.5, effort=0.3, kp=40, kd=2)},
+        {"rail": JointTarget(0.2)},
+        {"elbow": JointTarget(0.5, max_effort=0.4), "rail": JointTarget(velocity=1, kd=3)},
+    ],
+)
+def test_observing_a_driven_joint_changes_nothing(make_env, integrator, joints):
+    left, watched = (
+        make_env(ZOO, {"integrator": integrator}, render_offscreen=False) for _ in range(2)
+    )
+    expected = left.step_and_observe(60, joints=joints)
+    watched.step_and_observe(0, joints=joints)
+    for _ in range(20):
+        watched.step(1)
+        watched.get_body_state("cart")
+        watched.step(1)
+        watched.get_body_state("cart")
+        watched.step_and_observe(0)
+        seen = watched.step_and_observe(1)
+    for field in ("position", "velocity", "effort"):
+        assert getattr(seen, field).tobytes() == getattr(expected, field).tobytes()
+    assert seen.sensors["accel"].tobytes() == expected.sensors["accel"].tobytes()
+
+
 @pytest.mark.parametrize("timestep", [0.0005, 0.002, 0.01])
 def test_default_gains_are_stable(make_env, timestep):
     env = make_env(BARE.format("", ""), {"timestep": timestep, "gravity": "0 0 0"})

@@ -32,6 +32,7 @@ void Stepper::RunEngine(Function function) {
   const int flags = model_->opt.disableflags;
   model_->opt.disableflags |= mjDSBL_AUTORESET;
   drive_.Engage();
+  if (stage_ >= kMotion) drive_.Apply();  // The stages that would apply it are not run again.
   if (const auto error = Guarded(function)) {
     divergence_ = Divergence{"MuJoCo stopped with an error: " + *error};
     data_->pstack = data_->pbase = 0;  // The error left the engine's stack frames behind.
