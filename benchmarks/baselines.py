@@ -2,6 +2,7 @@
 
 import sys
 import time
+from typing import Any
 
 import mujoco
 import rclpy
@@ -10,15 +11,20 @@ from sensor_msgs.msg import Image, JointState
 from std_srvs.srv import Empty
 
 
+def _scalar_joints(model: mujoco.MjModel) -> tuple[list[str], Any, Any]:
+    """Their names, and their addresses in qpos and in qvel."""
+    scalar = (model.jnt_type >= int(mujoco.mjtJoint.mjJNT_SLIDE)).nonzero()[0]
+    names = [model.joint(joint).name for joint in scalar]
+    return names, model.jnt_qposadr[scalar], model.jnt_dofadr[scalar]
+
+
 def plain_loop(path: str) -> None:
     """Unbounded, with /clock and joint states at 100 Hz."""
     model = mujoco.MjModel.from_xml_path(path)
     data, node = mujoco.MjData(model), rclpy.create_node("plain_loop")
     clock = node.create_publisher(Clock, "/clock", 100)
     joints = node.create_publisher(JointState, "/joint_states", 100)
-    scalar = (model.jnt_type >= int(mujoco.mjtJoint.mjJNT_SLIDE)).nonzero()[0]
-    names = [model.joint(joint).name for joint in scalar]
-    positions, dofs = model.jnt_qposadr[scalar], model.jnt_dofadr[scalar]
+    names, positions, dofs = _scalar_joints(model)
     due = 0.0
     while True:
         mujoco.mj_step(model, data)
@@ -43,6 +49,25 @@ def image_sink(*topics: str) -> None:
 def empty_service() -> None:
     node = rclpy.create_node("empty_service")
     node.create_service(Empty, "/empty", lambda _, response: response)
+    rclpy.spin(node)
+
+
+def plain_lockstep(path: str) -> None:
+    """Steps, and answers with joint positions, velocities and efforts, all on one thread."""
+    from mujoco_ros_msgs.srv import StepAndObserve
+
+    model = mujoco.MjModel.from_xml_path(path)
+    data, node = mujoco.MjData(model), rclpy.create_node("plain_lockstep")
+    names, positions, dofs = _scalar_joints(model)
+
+    def step(request: Any, response: Any) -> Any:
+        mujoco.mj_step(model, data, request.num_steps)
+        response.success, joints = True, response.joints
+        joints.name, joints.position = names, data.qpos[positions].tolist()
+        joints.velocity, joints.effort = data.qvel[dofs].tolist(), data.qfrc_actuator[dofs].tolist()
+        return response
+
+    node.create_service(StepAndObserve, "/plain_lockstep", step)
     rclpy.spin(node)
 
 

@@ -110,6 +110,17 @@ def baseline(*arguments: Any) -> Any:
     return running(lambda _: [*BASELINES, *arguments])
 
 
+@contextlib.contextmanager
+def beside(client: Client, *arguments: Any) -> Iterator[None]:
+    """A baseline in the domain of that client."""
+    log = client.process.log.with_name(arguments[0])
+    process = Process([*BASELINES, *arguments], client.domain, log)
+    try:
+        yield
+    finally:
+        process.stop()
+
+
 def spin(client: Client, duration: float) -> None:
     end = time.perf_counter() + duration
     client.until(lambda: time.perf_counter() > end, duration + 60)

@@ -6,11 +6,8 @@ import signal
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
-import numpy as np
 from harness import (
-    BASELINES,
     MODELS,
     SETTLING_STEPS,
     WINDOW_SECONDS,
@@ -27,10 +24,9 @@ from mujoco_ros_msgs import msg, srv
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Empty
 from support.display import virtual_display
 from support.models import mjcf
-from support.ros import Client, Process, stamp
+from support.ros import Client
 
 from mujoco_ros import MujocoEnv
 from mujoco_ros.messages import nanoseconds
@@ -121,89 +117,6 @@ def subscribed() -> Iterator[Row]:
             f"{what}, times the plain loop", ratio(lean, plain), 1.5 if name == "fetch" else None
         )
         yield Row(f"{what}, shipped defaults, share of bare", ratio(defaults, bare))
-
-
-def real_time() -> Iterator[Row]:
-    cameras = {
-        name: {"stream_type": 7, "frequency": 60}
-        for name in ("external_camera_0", "head_camera_rgb")
-    }
-    plugins = [{"type": "joint_states", "rate": 500}, "joint_control"]
-    with server(MODELS["fetch"], cam_config=cameras, MujocoPlugins=plugins) as client:
-        client.wait_for_model()
-        topics = [
-            client.name(f"cameras/{name}/{plane}/image_raw")
-            for name in cameras
-            for plane in ("rgb", "depth")
-        ]
-        sink = Process(
-            [*BASELINES, "image_sink", *topics],
-            client.domain,
-            client.process.log.with_name("sink"),
-            60,
-        )
-        commands, arrivals = client.publisher(msg.JointCommand, "joint_command"), []
-        command = msg.JointCommand(name=["robot0:head_pan_joint"], position=[0.1])
-
-        def receive(data: bytes) -> None:  # One command for each state makes 500 Hz.
-            arrivals.append((time.perf_counter(), data))
-            commands.publish(command)
-
-        client.node.create_subscription(JointState, "/joint_states", receive, 1000, raw=True)
-        spin(client, 5)
-        arrivals.clear()
-        spin(client, 10)
-        sink.stop()
-        wall = np.array([at for at, _ in arrivals])
-        stamps = np.array([stamp(deserialize_message(data, JointState)) for _, data in arrivals])
-        dropped = client.diagnostics("cameras")["dropped.external_camera_0"]
-    what = "fetch, real time, overloaded cameras"
-    yield Row(
-        f"{what}: real-time factor",
-        np.ptp(stamps) / 1e9 / np.ptp(wall),
-        0.98,
-        detail=f"{dropped} frames of one camera dropped",
-    )
-    yield Row(
-        f"{what}: joint states missing",
-        float(np.ptp(stamps) // 2_000_000 + 1 - len(stamps)),
-        at_most=0,
-    )
-    yield Row(
-        f"{what}: 99th percentile gap, periods",
-        float(np.percentile(np.diff(wall), 99) / 0.002),
-        at_most=3,
-    )
-
-
-def lockstep() -> Iterator[Row]:
-    def call_time(call: Callable[[], Any], count: int = 200) -> float:
-        return statistics.median(seconds(call) for _ in range(count))
-
-    with server(MODELS["fetch"], unpause=False) as client, baseline("empty_service") as other:
-        client.wait_for_model()
-        bare = bare_speed(MODELS["fetch"])
-        measures = (
-            lambda: call_time(lambda: client.step(10)),
-            lambda: call_time(lambda: other.call(Empty, "/empty")),
-        )
-        early = alternate(*measures, repeats=5)
-        call_time(lambda: client.step(10), 9000)
-        late = alternate(*measures, repeats=5)
-        physics = 0.02 / bare()
-    ours, empty = early[0] + late[0], early[1] + late[1]
-    detail = " against ".join(f"{1e3 * statistics.median(at):.2f} ms" for at in (ours, empty))
-    yield Row(
-        "step_and_observe(10) less the physics, times an empty call",
-        ratio([at - physics for at in ours], empty),
-        at_most=2,
-        detail=detail,
-    )
-    yield Row(
-        "step_and_observe after 10,000 calls, times the first ones",
-        ratio(*late) / ratio(*early),
-        at_most=1.1,
-    )
 
 
 def _crowd(count: int) -> str:

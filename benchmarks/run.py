@@ -16,12 +16,13 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 def main() -> None:
     import cameras
     import footprint
+    import latency
     import physics
 
     groups = {
         **{
             at.__name__: at
-            for at in (physics.unobserved, physics.subscribed, physics.real_time, physics.lockstep)
+            for at in (physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep)
         },
         **{at.__name__: at for at in (cameras.drawing, cameras.delivery, cameras.demo)},
         **{at.__name__: at for at in (footprint.start, physics.scaling, physics.viewers)},

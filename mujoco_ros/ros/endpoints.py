@@ -49,7 +49,7 @@ class RosEndpoints:
     def topic(
         self, kind: Any, name: str, qos: Qos = "reliable", access: Access | None = Access.OPEN
     ) -> Topic:
-        topic = Topic()
+        topic = Topic(self._pool.server.loop.outbox)
         topic.port = self._hold(PublisherPort, kind, name, qos, topic.counted, access)
         topic.subscribed = topic.port.count > 0
         self._topics.append(topic)

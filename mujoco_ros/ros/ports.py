@@ -19,6 +19,7 @@ from mujoco_ros.ros.actions import Action, RosGoal
 from mujoco_ros.ros.dispatcher import Reply
 from mujoco_ros.ros.replies import respond
 from mujoco_ros.sim.access import Access
+from mujoco_ros.sim.outbox import Outbox
 
 if TYPE_CHECKING:
     from mujoco_ros.ros.pool import Pool
@@ -104,7 +105,8 @@ class Topic(Publisher):
 
     port: PublisherPort
 
-    def __init__(self) -> None:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
         self._listeners: list[Callable[[bool], None]] = []
         self.closed = False
 
@@ -115,13 +117,17 @@ class Topic(Publisher):
         return bytes(serialize_message(message))
 
     def publish(self, message: Any) -> None:
-        entity = self.port.entity
-        if self.closed or entity is None:
+        if self.closed:
             return
         if type(message) is bytes:
-            entity.handle.publish_raw(message)
-        else:
+            self._outbox.send(self._publish_bytes, message)
+        elif (entity := self.port.entity) is not None:
+            self._outbox.flush()
             entity.publish(message)
+
+    def _publish_bytes(self, message: bytes) -> None:
+        if not self.closed and (entity := self.port.entity) is not None:
+            entity.handle.publish_raw(message)
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         self._listeners.append(listener)

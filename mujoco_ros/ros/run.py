@@ -54,7 +54,7 @@ def run(
     arguments: dict[str, str], ros_arguments: list[str], started: Callable[[Server], None]
 ) -> None:
     """Returns when the server has shut down. Raises if it cannot start."""
-    transport.enlarge_shared_memory()
+    transport.choose_fast_dds_profile()
     node = ServerNode(ros_arguments, arguments.pop("namespace", ""))
     try:
         server = Server(_sources(node, arguments, ros_arguments))

@@ -7,8 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-_SPARE_SHARED_MEMORY = 256 << 20  # A container may have as little as 64 MiB.
+_PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
+_SPARE_SHARED_MEMORY = 48 << 20  # A container may have as little as 64 MiB.
 
 
 def is_embedded() -> bool:
@@ -22,13 +22,20 @@ def prepare_embedded_runtime() -> None:
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
 
 
-def enlarge_shared_memory() -> None:
-    """A profile of the user's own is left alone."""
-    if any(map(os.environ.get, _PROFILE_VARIABLES)) or any(
-        Path().glob("DEFAULT_FAST*_PROFILES.xml")
-    ):
+def choose_fast_dds_profile() -> None:
+    """A profile of the user's own is left alone. Ours changes three things.
+
+    - The shared-memory segment holds all planes of a 720p capture. The default one (512 KiB) is
+      smaller than one image.
+    - A request to resend is ignored for 4 ms, less than a reader waits before it asks. With the
+      default of 0, each reliable message wakes the timer thread.
+    - Heartbeats go out every 0.1 s, not every 3 s, so that an ignored request soon comes again.
+    """
+    in_folder = any(Path().glob("DEFAULT_FAST*_PROFILES.xml"))
+    if in_folder or any(map(os.environ.get, _PROFILE_VARIABLES.values())):
         return
     with contextlib.suppress(OSError):
         if shutil.disk_usage("/dev/shm").free >= _SPARE_SHARED_MEMORY:
-            renamed = importlib.util.find_spec("rclpy.typing") is not None  # Since Kilted.
-            os.environ[_PROFILE_VARIABLES[renamed]] = str(Path(__file__).with_name("fastdds.xml"))
+            major = 3 if importlib.util.find_spec("rclpy.typing") else 2  # Both came with Kilted.
+            profile = Path(__file__).with_name(f"fastdds_{major}.xml")
+            os.environ[_PROFILE_VARIABLES[major]] = str(profile)

@@ -37,6 +37,7 @@ class CommandQueue:
         self._queue: queue.SimpleQueue[_Command | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._closed = False
+        self._waiting = False
         self.empty = self._queue.empty
         # Cuts the native batch under way short.
         self.interrupt: Callable[[], None] = lambda: None
@@ -51,7 +52,8 @@ class CommandQueue:
                 future.set_exception(StateError(f"{limits.QUEUED_COMMANDS} commands are waiting"))
             else:
                 self._queue.put((function, future))
-        self.interrupt()
+        if not self._waiting:
+            self.interrupt()
         return future
 
     def wake(self) -> None:
@@ -59,10 +61,13 @@ class CommandQueue:
 
     def drain(self, timeout: float | None) -> None:
         """Waits up to `timeout` for a command, then runs those that are there at that moment."""
+        self._waiting = True
         try:
             command = self._queue.get(timeout=timeout)
         except queue.Empty:
             return
+        finally:
+            self._waiting = False
         for later in range(self._queue.qsize(), -1, -1):
             if command is not None:
                 settle(command[1], command[0])

@@ -37,6 +37,8 @@ class JointTarget(NamedTuple):
         for field, values in arrays.items():
             if len(values) not in (0, len(names)):
                 raise RequestError(f"{field} has {len(values)} values for {len(names)} joint names")
+        if not names:
+            return {}
         unset = [nan] * len(names)
         columns = [arrays[at] if len(arrays.get(at, ())) else unset for at in cls._fields]
         targets = dict(zip(names, map(cls._make, zip(*columns, strict=True)), strict=True))

@@ -3,6 +3,7 @@
 import collections
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -13,10 +14,13 @@ from mujoco_ros.errors import MujocoRosError, StateError
 from mujoco_ros.native import stepper
 from mujoco_ros.sim.commands import CommandQueue, new_future, settle
 from mujoco_ros.sim.event import Event
+from mujoco_ros.sim.outbox import Outbox
 from mujoco_ros.sim.pacer import Pacer
 from mujoco_ros.sim.simulation import Clock, Simulation
 
 _UNBOUNDED = 1 << 62
+# The most wall time and native batches in one burst. A subscriber's default depth of 10 holds one.
+_BURST_SECONDS, _BURST_BATCHES = 0.002, 8
 
 
 @dataclass(eq=False)
@@ -38,6 +42,7 @@ class PhysicsLoop:
         self.commands = CommandQueue()
         self.clock = Clock()
         self.pacer = Pacer(factor)
+        self.outbox = Outbox()
         self.sim: Simulation | None = None
         self.running = False
         self.frozen = False  # During a load.
@@ -160,9 +165,27 @@ class PhysicsLoop:
             allowed, wait = self.pacer.allowance(sim.step_ns, min(limit, sim.steps_to_due()))
             if not allowed:
                 return wait
-            limit = min(limit, allowed)
-        self.pacer.advanced(sim.advance(limit) * sim.step_ns)
+            done = sim.advance(min(limit, allowed))
+        else:
+            done = self._burst(sim, limit)
+        self.pacer.advanced(done * sim.step_ns)
         return 0.0
+
+    def _burst(self, sim: Simulation, limit: int) -> int:
+        """Advances until something else needs doing, or one more batch would take too long."""
+        done, start = 0, time.monotonic()
+        with self.outbox:
+            for batches in range(1, _BURST_BATCHES + 1):
+                done += sim.advance(limit - done)
+                if (
+                    done == limit
+                    or sim.fault
+                    or sim.backlog.items
+                    or not self.commands.empty()
+                    or (time.monotonic() - start) * (batches + 1) > _BURST_SECONDS * batches
+                ):
+                    break
+        return done
 
     def _serve(self, sim: Simulation, request: StepRequest) -> None:
         if request.begin is not None:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from mujoco_ros_msgs import action, srv
+from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_srvs.srv import Empty
@@ -70,6 +71,34 @@ def test_1000_steps_equal_a_plain_loop_under_every_integrator(serve, subscribed)
                 ]
         assert client.now() == start + 1000 * 2_000_000
         assert list(client.step(0).joints.position) == data.qpos[:3].tolist()
+
+
+def test_an_unbounded_run_has_sent_every_state_in_order_when_it_pauses(serve):
+    client = serve(
+        ZOO, realtime=-1, clock_rate=10, MujocoPlugins=[{"type": "joint_states", "rate": 10}]
+    )
+    clock = client.subscribe(Clock, "/clock", 4000)
+    joints = client.subscribe(JointState, "/joint_states", 4000)
+    client.ok(srv.SetPause, "set_pause", paused=False)
+    client.until(lambda: len(joints) > 20)
+    client.ok(srv.SetPause, "set_pause", paused=True)
+    due = range(0, client.now() + 1, 10**8)
+    client.at(joints, due[-1])
+    client.until(lambda: times(clock)[-1] >= due[-1])
+    assert [stamp(message) for message in joints] == list(due)
+    assert times(clock) == sorted(times(clock)) and set(due) <= set(times(clock))
+    model, data = plain(ZOO)
+    for message in joints:
+        assert message.position.tolist() == data.qpos[:3].tolist()
+        mujoco.mj_step(model, data, 50)
+
+
+def test_fast_dds_takes_the_servers_profile(serve):
+    if "fastrtps" not in get_rmw_implementation_identifier():
+        pytest.skip("the middleware is not Fast DDS")
+    process = serve(ZOO).process
+    segments = [at.size for at in process.process.memory_maps() if at.path.startswith("/dev/shm/")]
+    assert max(segments) >= 16 << 20 and "XMLPARSER" not in process.output
 
 
 def test_the_clock_never_goes_back_unasked_and_the_arm_holds_its_pose(serve):

@@ -1,12 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS's default shared-memory segment (512 KiB) is smaller than one image. -->
+<!-- transport.py gives the reasons. Fast DDS 2 and 3 spell the times differently. -->
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <profiles>
     <transport_descriptors>
       <transport_descriptor>
         <transport_id>large_shared_memory</transport_id>
         <type>SHM</type>
-        <segment_size>33554432</segment_size>
+        <segment_size>16777216</segment_size>
       </transport_descriptor>
     </transport_descriptors>
     <participant profile_name="mujoco_server" is_default_profile="true">
@@ -16,5 +16,11 @@
         </userTransports>
       </rtps>
     </participant>
+    <data_writer profile_name="mujoco_server_writer" is_default_profile="true">
+      <times>
+        <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
+        <nackSupressionDuration><sec>0</sec><nanosec>4000000</nanosec></nackSupressionDuration>
+      </times>
+    </data_writer>
   </profiles>
 </dds>
