@@ -8,6 +8,7 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -26,6 +27,10 @@ from mujoco_ros.messages import nanoseconds
 from support.waiting import wait_until
 
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+CLIENT_PROFILE = dict.fromkeys(
+    ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"),
+    str(Path(__file__).with_name("client_profile.xml")),
+)
 TIME_LIMIT = ["timeout", "--foreground", "--kill-after=5"]
 
 
@@ -99,9 +104,10 @@ class Client:
         self.domain, self.server = domain, server
         self._context = Context()
         self._context.init([], domain_id=domain)
-        self.node = Node(
-            "client", context=self._context, start_parameter_services=False, enable_rosout=False
-        )
+        with mock.patch.dict(os.environ, CLIENT_PROFILE):  # Not for the servers that start later.
+            self.node = Node(
+                "client", context=self._context, start_parameter_services=False, enable_rosout=False
+            )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._clients, self._actions = {}, {}
