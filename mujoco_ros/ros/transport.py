@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 _PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
-_SPARE_SHARED_MEMORY = 48 << 20  # A container may have as little as 64 MiB.
+_SPARE_SHARED_MEMORY = 256 << 20  # A few servers would fill a container's 64 MiB, and crash.
 
 
 def is_embedded() -> bool:

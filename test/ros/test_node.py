@@ -1,5 +1,6 @@
 import itertools
 import re
+import shutil
 import signal
 import time
 
@@ -96,6 +97,8 @@ def test_an_unbounded_run_has_sent_every_state_in_order_when_it_pauses(serve):
 def test_fast_dds_takes_the_servers_profile(serve):
     if "fastrtps" not in get_rmw_implementation_identifier():
         pytest.skip("the middleware is not Fast DDS")
+    if shutil.disk_usage("/dev/shm").free < 512 << 20:
+        pytest.skip("/dev/shm has too little room for the profile")
     process = serve(ZOO).process
     segments = [at.size for at in process.process.memory_maps() if at.path.startswith("/dev/shm/")]
     assert max(segments) >= 16 << 20 and "XMLPARSER" not in process.output
