@@ -2,6 +2,7 @@
 <mujoco>
   <visual>
     <headlight ambient="0.4 0.4 0.4" diffuse="0.35 0.35 0.35" specular="0 0 0"/>
+    <map shadowclip="2"/>
     <quality shadowsize="2048" numslices="20" numstacks="10" numquads="2"/>
   </visual>
   <asset>
@@ -13,7 +14,8 @@
     <material name="rubber" rgba="0.16 0.17 0.19 1"/>
   </asset>
   <worldbody>
-    <light directional="true" pos="0 0 4" dir="-0.3 0.35 -1" diffuse="0.55 0.55 0.55"/>
+    <!-- It points at the origin: shadows are drawn only near its axis. -->
+    <light directional="true" pos="1.2 -1.4 4" dir="-0.3 0.35 -1" diffuse="0.55 0.55 0.55"/>
     <geom name="floor" type="plane" size="5 5 1" material="floor"/>
   </worldbody>
 </mujoco>

@@ -70,6 +70,7 @@ def _prepare(server: Server, scene: Scene, assembly: Assembly) -> _Parts:
     with ModelSource().blamed("the world cannot take that change"):
         model, description, ids = assembly.build()
         world = World(model)
+        Transfer(scene.sim.world, ids_of(scene), world, ids).keyframes()
     # From the settings of the load: an entity that comes back gets its own again.
     config = scene.config if assembly.deleted else scene.config.changed(scene.dormant)
     config = config.without(keys_naming_nothing(config, world.names))

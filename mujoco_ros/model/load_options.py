@@ -53,7 +53,7 @@ def _add_floor_and_light(description: Description, may_lift: bool) -> None:
         name="floor", type=_PLANE, size=[0, 0, 1], pos=[0, 0, height], rgba=[0.55, 0.58, 0.62, 1]
     )
     light = spec.worldbody.add_light(pos=[0, 0, 4], dir=[-0.3, 0.3, -1], diffuse=[0.5] * 3)
-    light.castshadow = False  # Its shadows speckle under a software renderer.
+    light.castshadow = False  # Shadows take most of a software renderer's time.
     light.type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
     spec.visual.headlight.ambient = [0.3] * 3
 

@@ -39,9 +39,9 @@ _STATE = {
 }
 _KEYFRAME = {
     "key_qpos": "qpos",
-    "key_qvel": "dofs",
-    "key_mpos": "mocap",
-    "key_mquat": "mocap",
+    "key_qvel": "qvel",
+    "key_mpos": "mocap_pos",
+    "key_mquat": "mocap_quat",
     "key_ctrl": "ctrl",
     "key_act": "act",
 }
@@ -167,22 +167,22 @@ class Transfer:
             if hasattr(old, name) and len(source := getattr(old, name)) <= len(getattr(new, name)):
                 getattr(new, name)[: len(source)] = source
 
-    def _keyframes(self) -> None:
-        """MuJoCo 3.14 empties the keyframes of a model from which a body is deleted."""
+    def keyframes(self) -> None:
+        """MuJoCo 3.14 empties them when a body is deleted, and leaves out a spawned body's pose.
+        Call this first, while the new data holds the defaults."""
         old, new = self._old.model, self._new.model
-        for name, space in _KEYFRAME.items():
-            before, after = self._rows(space)
-            width = {"key_mpos": 3, "key_mquat": 4}.get(name, 1)
+        for name, field in _KEYFRAME.items():
+            before, after = self._rows(_STATE[field])
             for key in range(old.nkey):
-                source = getattr(old, name)[key].reshape(-1, width)
-                same = new.key(old.key(key).name or key).id
-                getattr(new, name)[same].reshape(-1, width)[after] = source[before]
+                values = getattr(self._new.data, field).copy()
+                shape = getattr(self._old.data, field).shape
+                values[after] = getattr(old, name)[key].reshape(shape)[before]
+                getattr(new, name)[new.key(old.key(key).name or key).id] = values.ravel()
 
     def run(self) -> None:
         old, new = self._old, self._new
         share_options(old.model.opt, new.model.opt)
         self._state()
-        self._keyframes()
         self._edits()
         new.drive.gains = dict(old.drive.gains)
         new.drive.hold(old.drive.held)

@@ -13,8 +13,9 @@ class Window:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._keys: list[int] = []
+        # The right panel's sliders would move the private copy only.
         self._handle = mujoco.viewer.launch_passive(
-            mirror.model, mirror.data, key_callback=self._keys.append
+            mirror.model, mirror.data, key_callback=self._keys.append, show_right_ui=False
         )
 
     def sync(self, mirror: Mirror, frame: Frame) -> list[Input]:

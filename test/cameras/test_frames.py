@@ -1,9 +1,8 @@
 import concurrent.futures
-import gc
 
 import numpy as np
-import psutil
 import pytest
+from support.memory import memory_in_use
 from support.models import ZOO
 from support.waiting import wait_until
 
@@ -197,8 +196,7 @@ def test_egl_survives_100_reloads_without_growing(make_env):
         for _ in range(reloads):
             env.reload()
             assert env.camera("eye").copy_rgb().any()
-        gc.collect()
-        return psutil.Process().memory_info().rss
+        return memory_in_use()
 
     settled = memory_after(15)
     assert memory_after(100) - settled < 10 << 20

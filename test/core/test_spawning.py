@@ -1,9 +1,8 @@
-import gc
 from dataclasses import replace
 
 import numpy as np
-import psutil
 import pytest
+from support.memory import memory_in_use
 from support.models import ROOT, ZOO, mjcf, qpos_of, state_of
 from support.urdf import CRATE, robot
 
@@ -52,6 +51,14 @@ def test_everything_else_carries_on_as_if_nothing_had_happened(make_env):
         camera.copy_rgb()
     busy.reset(keyframe="bent")
     assert qpos_of(busy).tolist() == [0.5, -1, 0.25, 1, 1, 1, 1, 0, 0, 0, 4, 4, 1, 1, 0, 0, 0]
+
+
+def test_a_configured_keyframe_leaves_a_spawned_body_at_its_pose(make_env):
+    env = make_env(ZOO, keyframe="bent")
+    name = env.spawn(BOX, "crate", pose=FAR)
+    assert env.get_body_state(name).pose.position == FAR.position
+    env.reset()
+    assert env.get_body_state(name).pose.position == FAR.position and qpos_of(env)[0] == 0.5
 
 
 def test_a_spawned_robot_brings_its_joints_sensors_and_cameras(make_env):
@@ -118,14 +125,13 @@ def test_200_rounds_end_with_the_first_models_sizes_and_no_growth(make_env):
     def after(rounds):
         for _ in range(rounds):
             env.delete(env.spawn(thing, "thing", pose=FAR))
-        gc.collect()
         with env.locked() as (model, _):
             sizes = {
                 name: getattr(model, name)
                 for name in dir(model)
                 if name[0] == "n" and isinstance(getattr(model, name), int)
             }
-        return sizes, psutil.Process().memory_info().rss
+        return sizes, memory_in_use()
 
     first, (_, settled), (last, memory) = after(0)[0], after(20), after(200)
     assert last == first and memory - settled < 5 << 20

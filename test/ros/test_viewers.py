@@ -5,9 +5,11 @@ import socket
 import subprocess
 
 import mujoco
+import numpy as np
 import psutil
 import pytest
 from mujoco_ros_msgs import srv
+from PIL import ImageGrab
 from sensor_msgs.msg import Image
 from support.browser import Browser
 from support.display import virtual_display
@@ -58,9 +60,6 @@ class Screen:
         ).stdout
 
     def picture(self):
-        import numpy as np
-        from PIL import ImageGrab
-
         return np.array(ImageGrab.grab(xdisplay=self.display))
 
 
@@ -97,13 +96,13 @@ def window(serve, cleanup):
             handle,
         )
         client.until(lambda: fills_the_middle(screen.picture(), 0), 60)
-        return client, screen, handle
+        return client, screen
 
     return window
 
 
 def test_the_window_shows_follows_and_controls_the_simulation_beside_egl_cameras(window):
-    client, screen, handle = window()
+    client, screen = window()
     assert pixels(client.subscribe(Image, "cameras/eye/rgb/image_raw", 1)[0])[16, 16, 0] > 100
     screen.do("key", "space")
     client.until(lambda: not client.info().paused)
@@ -116,11 +115,11 @@ def test_the_window_shows_follows_and_controls_the_simulation_beside_egl_cameras
     client.ok(srv.Reload, "reload", model=BALL.replace("1 0 0 1", "0 1 0 1"))
     client.until(lambda: fills_the_middle(screen.picture(), 1))
     screen.do("key", "ctrl+q")
-    assert client.process.wait(20) == 0 and handle
+    assert client.process.wait(20) == 0
 
 
 def test_evaluation_mode_refuses_the_windows_input(window):
-    client, screen, _ = window(eval_mode=True, admin_hash="x")
+    client, screen = window(eval_mode=True, admin_hash="x")
     screen.do("key", "space")
     client.until(lambda: "viewer: set_pause: closed in evaluation mode" in client.process.output)
     assert client.info().paused
