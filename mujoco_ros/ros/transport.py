@@ -7,6 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from mujoco_ros.config.paths import find_package
+
 _PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
 _SPARE_SHARED_MEMORY = 256 << 20  # A few servers would fill a container's 64 MiB, and crash.
 
@@ -20,6 +22,12 @@ def prepare_embedded_runtime() -> None:
     if is_embedded():
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+
+
+def _fast_dds_major() -> int:
+    """With version 3, the package that the middleware depends on was renamed."""
+    middleware = find_package("rmw_fastrtps_shared_cpp")
+    return 3 if middleware and ">fastdds<" in (middleware / "package.xml").read_text() else 2
 
 
 def choose_fast_dds_profile() -> None:
@@ -36,6 +44,6 @@ def choose_fast_dds_profile() -> None:
         return
     with contextlib.suppress(OSError):
         if shutil.disk_usage("/dev/shm").free >= _SPARE_SHARED_MEMORY:
-            major = 3 if importlib.util.find_spec("rclpy.typing") else 2  # Both came with Kilted.
+            major = _fast_dds_major()
             profile = Path(__file__).with_name(f"fastdds_{major}.xml")
             os.environ[_PROFILE_VARIABLES[major]] = str(profile)
