@@ -6,7 +6,7 @@
   <maintainer email="maintainers@mujoco-ros.invalid">The mujoco_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- MuJoCo and pydantic 2 come from pip: see runtime/requirements.txt. -->
+  <!-- MuJoCo, pydantic 2 and RE2 come from pip: see runtime/requirements.txt. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>

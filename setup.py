@@ -105,6 +105,7 @@ setup(
     cmdclass={"build_ext": BuildWithCMake},
     install_requires=[
         mujoco_requirement(),
+        "google-re2",
         "numpy",
         "opencv-python-headless",
         "pydantic>=2",

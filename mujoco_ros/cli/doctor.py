@@ -121,6 +121,7 @@ _PROBES: list[tuple[str, Callable[[], str], bool, str]] = [
         False,
         "use `mujoco-ros run`, or source a ROS 2 installation",
     ),
+    ("entity filters", _importable("re2"), False, "pip install google-re2"),
     ("JPEG", _importable("cv2"), False, "pip install opencv-python-headless"),
     (
         "URDF meshes, xacro",

@@ -55,6 +55,8 @@ def as_bool(value: object) -> bool:
 
 
 def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"  # As in YAML, which is what a xacro file compares with.
     if isinstance(value, str | numbers.Real):
         return str(value)
     raise ValueError(f"needs text, not {show(value)}")

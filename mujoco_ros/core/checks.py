@@ -11,7 +11,12 @@ from mujoco_ros.config.values import as_list
 from mujoco_ros.core.offline import loaded
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError
-from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFaultError
+from mujoco_ros.model.failures import (
+    FormatError,
+    MissingAssetError,
+    MissingFileError,
+    SyntaxFaultError,
+)
 from mujoco_ros.model.findings import Finding
 from mujoco_ros.model.usd import loader, rules
 from mujoco_ros.plugin.topic_names import check_distinct, topic_part
@@ -117,6 +122,10 @@ def _load_past_mistakes(layer: Layer, file: Path, model_loads: bool) -> Iterator
         except UNREADABLE:
             raise
         except MujocoRosError as error:
+            if isinstance(error, MissingAssetError):
+                problem = str(error).removeprefix(f"{file}: ")
+                yield Finding("error", "model", str(file), problem, "add it, or correct its path")
+                return
             if isinstance(error, ModelError) or not (blamed := _blame(layer, str(error))):
                 yield _split(
                     "error",

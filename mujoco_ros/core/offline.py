@@ -14,7 +14,9 @@ from mujoco_ros.core.server import Server
 @contextlib.contextmanager
 def loaded(layer: Layer) -> Iterator[Scene]:
     """Without ROS or graphics, and with physics parked, so that the caller may use the world."""
-    quiet = flatten({"render_offscreen": False, "eval_mode": False, "num_steps": -1})
+    quiet = flatten(
+        {"render_offscreen": False, "model.topic": "", "eval_mode": False, "num_steps": -1}
+    )
     server = Server(Sources(overrides=layer | quiet))
     server.log.setLevel(logging.CRITICAL)
     try:

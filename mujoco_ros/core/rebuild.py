@@ -10,7 +10,13 @@ from mujoco_ros.config.config import Config
 from mujoco_ros.core.loading import replace_model
 from mujoco_ros.core.scene import Scene, keys_naming_nothing
 from mujoco_ros.core.server import Server
-from mujoco_ros.errors import FrameError, FrameStatusCode, StateError
+from mujoco_ros.errors import (
+    FrameError,
+    FrameStatusCode,
+    RequestError,
+    StateError,
+    UnknownNameError,
+)
 from mujoco_ros.model.assembly import Assembly, Ids
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.source import ModelSource
@@ -70,7 +76,8 @@ def _prepare(server: Server, scene: Scene, assembly: Assembly) -> _Parts:
     with ModelSource().blamed("the world cannot take that change"):
         model, description, ids = assembly.build()
         world = World(model)
-        Transfer(scene.sim.world, ids_of(scene), world, ids).keyframes()
+        if assembly.spawned or assembly.deleted:
+            Transfer(scene.sim.world, ids_of(scene), world, ids).keyframes()
     # From the settings of the load: an entity that comes back gets its own again.
     config = scene.config if assembly.deleted else scene.config.changed(scene.dormant)
     config = config.without(keys_naming_nothing(config, world.names))
@@ -101,12 +108,14 @@ def _swap(scene: Scene, new: _Parts) -> None:
         scene.host.model_changed(sim, may_refuse=True)
         scene.serve()
         new.rig.claim_budget()
-    except BaseException:
+    except BaseException as error:
         old.install(scene)
         sim.sensors.overrides = noise
         scene.host.model_changed(sim)
         scene.serve()
         scene.activate()
+        if isinstance(error, UnknownNameError):  # It is not the request that has a wrong name.
+            raise RequestError(f"a plugin needs what would be removed: {error}") from None
         raise
     old.rig.set_live(False)
     scene.dormant |= {

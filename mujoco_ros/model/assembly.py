@@ -9,13 +9,8 @@ from typing import Any
 
 import mujoco
 
-from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.errors import ModelError
-from mujoco_ros.model import placement
 from mujoco_ros.model.description import Description
-from mujoco_ros.model.load_options import share_options
-from mujoco_ros.model.reader import read_description
-from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.placement import share_options
 
 # For each kind of element: its id in a compiled model, by a key that is the same in every assembly.
 Ids = dict[str, dict[str, int]]
@@ -25,7 +20,6 @@ KINDS = (
     *("tendons", "sensors", "pairs", "materials", "textures", "hfields"),
 )
 _TAG = "\x01"  # Stands in the temporary name of an element that has none.
-_PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 
 
 @dataclass(frozen=True)
@@ -37,45 +31,6 @@ class Entity:
     description: Description
     position: Any
     quaternion: Any
-
-
-def _gather(description: Description) -> None:
-    """Puts the world body's contents, but for planes and lights, into one top-level body."""
-    whole = mujoco.MjSpec()
-    spec, whole.modelname, whole.copy_during_attach = (
-        description.spec,
-        description.spec.modelname,
-        True,
-    )
-    for element in [
-        *spec.worldbody.lights,
-        *(at for at in spec.worldbody.geoms if at.type == _PLANE),
-    ]:
-        spec.delete(element)
-    share_options(whole.option, spec.option)
-    whole.attach(spec, prefix="", frame=whole.worldbody.add_body().add_frame())
-    description.spec = whole
-
-
-def read_entity(source: ModelSource, settings: ModelSettings) -> Description:
-    """A URDF floats, unless its root link is `world`. MJCF stays as it is written."""
-    description = read_description(source, settings)
-    world = description.spec.worldbody
-    if not world.bodies and all(geom.type == _PLANE for geom in world.geoms):
-        raise ModelError(f"{source}: it has no body or geom to spawn")
-    with source.blamed():
-        for key in description.spec.keys:
-            description.spec.delete(key)
-        if len(world.bodies) != 1:
-            if any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in description.spec.joints):
-                raise ModelError(
-                    f"{source}: an entity is one top-level body; spawn free bodies one by one"
-                )
-            _gather(description)
-        if description.is_urdf and not description.anchored:
-            placement.set_base(description, floating=True)
-        description.compile()
-    return description
 
 
 def _tagged(spec: mujoco.MjSpec) -> mujoco.MjSpec:
@@ -108,8 +63,9 @@ class Assembly:
     def build(self) -> tuple[mujoco.MjModel, Description, Ids]:
         spec, rest = _tagged(self.base.spec), dict(self.base.rest_positions)
         spec.compiler.fusestatic = False
-        for key in sorted(self.deleted):
-            spec.delete(spec.body(key))
+        description = Description(spec, rest_positions=rest)
+        description.settle_masses()
+        _delete(spec, self.deleted)
         spec.copy_during_attach = True
         for entity in self.spawned:
             part = _tagged(entity.description.spec)
@@ -125,13 +81,24 @@ class Assembly:
             for key, element in elements.items():
                 if _TAG in key:
                     element.name = ""
-        description = Description(spec, rest_positions=rest)
+        for top_key, top in keyed["bodies"].items() if self.deleted else ():
+            label = top_key.replace(_TAG, "body_")  # What it was called before the ids shifted.
+            if top_key.startswith(_TAG) and top.parent.name == "world" and not spec.body(label):
+                top.name = label
         model = description.compile()
         ids = {
             kind: {key: element.id for key, element in elements.items()}
             for kind, elements in keyed.items()
         }
         return model, description, ids
+
+
+def _delete(spec: mujoco.MjSpec, bodies: frozenset[str]) -> None:
+    for key in sorted(bodies):
+        spec.delete(spec.body(key))
+    for follower in (*spec.cameras, *spec.lights):
+        if follower.targetbody and not spec.body(follower.targetbody):
+            follower.mode, follower.targetbody = mujoco.mjtCamLight.mjCAMLIGHT_FIXED, ""
 
 
 def _rename(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:
@@ -159,6 +126,9 @@ def _rename(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:
     for element, field in references:
         if getattr(element, field) == old:
             setattr(element, field, name)
+    for group in spec.tuples:
+        members = zip(group.objtype, group.objname, strict=True)
+        group.objname = [name if at == old and kind in is_body else at for kind, at in members]
     for flex in spec.flexes:
         flex.vertbody = [name if at == old else at for at in flex.vertbody]
         flex.nodebody = [name if at == old else at for at in flex.nodebody]

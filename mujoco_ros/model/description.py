@@ -27,6 +27,25 @@ class Description:
         )
         return model
 
+    def settle_masses(self) -> None:
+        """Writes out what `settotalmass` makes of them. It would scale all of a larger model."""
+        compiler = self.spec.compiler
+        if compiler.settotalmass <= 0:
+            return
+        model = self.compile()
+        for body in self.spec.bodies[1:]:
+            own = model.body(body.id)
+            body.mass, body.inertia, body.ipos, body.iquat = (
+                own.mass[0],
+                own.inertia,
+                own.ipos,
+                own.iquat,
+            )
+            body.explicitinertial, body.fullinertia[0] = True, float("nan")
+            body.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+        compiler.settotalmass = -1
+        compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_AUTO
+
     def probe(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         """Compiles it as it is now, and puts it into its rest pose."""
         model = self.compile()

@@ -9,6 +9,7 @@ from mujoco_ros.config.settings import IDENTITY, ModelSettings
 from mujoco_ros.errors import UnknownNameError, nearest
 from mujoco_ros.model import placement, scaling
 from mujoco_ros.model.description import Description
+from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
 
 _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
@@ -58,23 +59,16 @@ def _add_floor_and_light(description: Description, may_lift: bool) -> None:
     spec.visual.headlight.ambient = [0.3] * 3
 
 
-def share_options(source: mujoco.MjOption, target: mujoco.MjOption) -> None:
-    """Also before an attach: MuJoCo keeps the parent's options, and warns if they differ."""
-    for name in dir(source):
-        if not name.startswith("_"):
-            setattr(target, name, getattr(source, name))
-
-
 def _put_in_world(description: Description, source: ModelSource) -> None:
-    source.content()  # To name a missing file plainly.
-    with source.blamed():
-        world = mujoco.MjSpec.from_file(str(source.path))
-    if description.is_urdf and world.option.integrator == mujoco.mjtIntegrator.mjINT_EULER:
-        world.option.integrator = description.spec.option.integrator
-    share_options(world.option, description.spec.option)
-    world.copy_during_attach = True
-    world.attach(description.spec, prefix="", frame=world.worldbody.add_frame())
-    description.spec = world
+    world = read_mjcf(source)
+    for geom in description.spec.geoms:
+        if geom.type == _PLANE and geom.name and world.geom(geom.name):
+            raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
+    if description.is_urdf:
+        world.compiler.fusestatic = False
+        if world.option.integrator == mujoco.mjtIntegrator.mjINT_EULER:
+            world.option.integrator = description.spec.option.integrator
+    placement.attach(description, world, world.worldbody)
 
 
 def _add_cameras(description: Description, settings: ModelSettings, lenient: bool) -> None:

@@ -1,5 +1,6 @@
-"""Moves a model as a whole, and fixes or frees its base. Its keyframes follow."""
+"""Moves a model as a whole, puts it into another, and fixes or frees its base."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,23 @@ from mujoco_ros.model.description import Description
 from mujoco_ros.model.urdf.inertia import ensure_mass
 
 _FREE, _SLIDE = mujoco.mjtJoint.mjJNT_FREE, mujoco.mjtJoint.mjJNT_SLIDE
+
+
+def share_options(source: mujoco.MjOption, target: mujoco.MjOption) -> None:
+    """Also before an attach: MuJoCo keeps the parent's options, and warns if they differ."""
+    for name in dir(source):
+        if not name.startswith("_"):
+            setattr(target, name, getattr(source, name))
+
+
+def attach(description: Description, whole: mujoco.MjSpec, body: mujoco.MjsBody) -> None:
+    """Puts the model into a body of `whole`, with its names as they are, and becomes that."""
+    share_options(whole.option, description.spec.option)
+    whole.copy_during_attach = True
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s).*empty prefix")
+        whole.attach(description.spec, prefix="", frame=body.add_frame())
+    description.spec = whole
 
 
 def base_of(spec: mujoco.MjSpec) -> mujoco.MjsBody | None:
@@ -23,6 +41,8 @@ def set_base(description: Description, floating: bool) -> None:
     free = [joint for joint in base.joints if joint.type == _FREE] if base else []
     if base is None or bool(free) == floating:
         return
+    if floating and base.joints:
+        raise ValueError(f"its base '{base.name}' has a joint to the world, so it cannot float")
     keys = [(key, list(key.qpos), list(key.qvel)) for key in spec.keys]
     if keys:
         model = spec.compile()

@@ -11,6 +11,7 @@ from mujoco_ros.errors import ModelError
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFaultError
 from mujoco_ros.model.load_options import apply_load_options
+from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.reader import read_urdf
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
@@ -38,18 +39,12 @@ def read_description(source: ModelSource, settings: ModelSettings) -> Descriptio
     root = _root_tag(content)
     if root == "robot":
         return read_urdf(source, content, settings)
-    if root != "mujoco" and source.suffix not in (".mjz", ".zip"):
+    if root != "mujoco" and source.suffix not in ARCHIVE_SUFFIXES:
         if root or source.suffix not in ("", ".xml", ".mjcf", ".urdf", ".xacro"):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
             raise FormatError(f"{source}: {found}; {_FORMATS}")
         raise SyntaxFaultError(f"{source}: it is not XML; {_FORMATS}")
-    with source.blamed():
-        if source.path is None:
-            return Description(mujoco.MjSpec.from_string(source.text))
-        if root == "mujoco" and source.path.suffix != ".xml":  # MuJoCo goes by the suffix.
-            alias = f"{source.path}.xml"
-            return Description(mujoco.MjSpec.from_file(alias, include={alias: content}))
-        return Description(mujoco.MjSpec.from_file(str(source.path)))
+    return Description(read_mjcf(source))
 
 
 def compile_model(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mujoco_ros.model.assembly import Ids
-from mujoco_ros.model.load_options import share_options
+from mujoco_ros.model.placement import share_options
 from mujoco_ros.sim import derived
 from mujoco_ros.sim.model_arrays import edited_arrays
 from mujoco_ros.sim.world import World

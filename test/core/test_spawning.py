@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.memory import memory_in_use
-from support.models import ROOT, ZOO, mjcf, qpos_of, state_of
+from support.models import ROOT, ZOO, mjcf, package_file, qpos_of, state_of
 from support.urdf import CRATE, robot
 
 from mujoco_ros import JointTarget, Pose
@@ -78,6 +78,52 @@ def test_a_spawned_robot_brings_its_joints_sensors_and_cameras(make_env):
     assert env.reload() == ["cam_config.b/front.width"]
 
 
+def test_unnamed_entities_keep_their_labels_and_a_deleted_name_is_free(make_env):
+    ball = '<body {} pos="{} 0 0"><freejoint/><geom size="0.1"/></body>'.format
+    watcher = '<camera mode="targetbody" target="a" pos="0 0 2"/>'
+    env = make_env(mjcf(ball('name="a"', 0) + ball("", 1) + ball("", 2) + watcher))
+    for name in ("a", "body_2"):
+        env.delete(name)
+    env.spawn(BOX, "a", pose=FAR)
+    assert qpos_of(env)[[0, 7]].tolist() == [2, 4]
+    env.delete("a")
+    env.delete("body_3")
+    assert not len(qpos_of(env))
+
+
+def test_gymnasiums_models_keep_their_masses_beside_each_other(make_env):
+    cheetah, humanoid = (
+        package_file("gymnasium", f"envs/mujoco/assets/{name}.xml")
+        for name in ("half_cheetah", "humanoid")
+    )
+    env = make_env(cheetah)
+    with env.locked() as (model, _):
+        inertia = model.body_inertia[1:].copy()
+    env.spawn(humanoid, "man", pose=FAR)
+    env.spawn(cheetah, "cat", pose=Pose((0, -4, 0)))
+    with env.locked() as (model, _):
+        masses = [model.body(name).subtreemass[0] for name in ("torso", "man", "cat")]
+        for first in (1, -len(inertia)):
+            np.testing.assert_allclose(model.body_inertia[first:][: len(inertia)], inertia)
+    assert masses == pytest.approx([14, 42.116, 14], abs=0.001)
+
+
+def test_a_spawned_model_keeps_its_frame_its_tuples_and_the_mesh_it_came_with(make_env, write):
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+    mesh = write("parts/tip.obj", corners)
+    text = mjcf(
+        '<frame pos="1 0 0" euler="0 0 90"><body name="b" pos="1 0 0"><geom type="mesh" mesh="tip"/></body></frame>',
+        '<compiler meshdir="parts"/><asset><mesh file="tip.obj"/></asset>'
+        '<custom><tuple name="t"><element objtype="body" objname="b"/></tuple></custom>',
+    )
+    env = make_env(ZOO)
+    env.spawn(write("thing.xml", text), "thing", pose=FAR)
+    mesh.unlink()
+    env.spawn(BOX, "crate")
+    thing = env.get_body_state("thing")
+    assert [*thing.pose.position, thing.mass] == pytest.approx([5, 5, 1, 1000 / 6])
+
+
 def test_a_urdf_floats_unless_it_is_tied_to_the_world(make_env):
     env = make_env(ZOO)
     tie = '<link name="world"/><joint name="tie" type="fixed"><parent link="world"/><child link="base"/></joint>'
@@ -98,7 +144,10 @@ def test_a_urdf_floats_unless_it_is_tied_to_the_world(make_env):
         (lambda env: env.spawn(BOX, "x", pose=Pose(quaternion=(0, 0, 0, 0))), "quaternion is zero"),
         (lambda env: env.spawn(ZOO, "x"), "one top-level body"),
         (lambda env: env.delete("lower"), "no such entity 'lower'"),
-        (lambda env: env.delete("cart"), "MujocoPlugins.gripper: .*no such joint 'rail'"),
+        (
+            lambda env: env.delete("cart"),
+            "a plugin needs .*MujocoPlugins.gripper: .*no such joint 'rail'",
+        ),
         (lambda env: env.spawn(ROOT / "assets/worlds/rover.xml", "x"), "slot capacity"),
     ],
 )

@@ -41,6 +41,21 @@ def test_a_floating_base_falls_onto_the_worlds_floor(load, write):
     assert -1 < env.get_body_state("base").pose.position[2] < -0.5 and env.time_ns == 10**9
 
 
+def test_a_world_keeps_every_link_and_a_second_floor_is_named(make_env, write):
+    world = write(
+        "world.mjcf",
+        mjcf('<geom name="floor" type="plane" size="9 9 1"/>', '<compiler fusestatic="true"/>'),
+    )
+    assert (
+        make_env(write("a.urdf", robot()), **{"model.world": str(world)})
+        .get_body_state("tool")
+        .mass
+        == 0
+    )
+    with pytest.raises(ValueError, match=r"world\.mjcf has a 'floor' too; set model\.skip_planes"):
+        make_env(ROBOT, **{"model.world": str(world)})
+
+
 def test_gain_scale(load):
     with load().locked() as (plain, _), load(gain_scale=3).locked() as (scaled, _):
         for field in ("actuator_gainprm", "actuator_biasprm", "actuator_forcerange"):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from support.pictures import labels
 
+from mujoco_ros import JointTarget
+
 ARMS = ["panda.urdf", "ur5_robot.urdf", "ur10_robot.urdf", "xarm7.urdf", "so101.urdf"]
 OTHERS = [
     "go2.urdf",
@@ -96,3 +98,17 @@ def test_a_free_quadruped_starts_on_the_floor_and_stays_up(make_env):
     env = make_env(urdf("go2.urdf"), **{"model.base": "floating"})
     env.step(1000)
     assert env.get_body_state("base").pose.position[2] > 0.3
+
+
+def test_tiago_drives_on_its_frictionless_casters(make_env):
+    env = make_env(urdf("tiago.urdf"), **{"model.base": "floating"}, render_offscreen=False)
+    wheels = {f"wheel_{side}_joint": JointTarget(velocity=3) for side in ("left", "right")}
+    env.step_and_observe(1000, joints=wheels)
+    assert env.get_body_state("base_link").pose.position[0] > 0.5
+
+
+def test_no_follower_keeps_pr2s_gripper_from_opening(make_env):
+    env = make_env(urdf("pr2.urdf"), render_offscreen=False)
+    seen = env.step_and_observe(500, joints={"r_gripper_l_finger_joint": 0.5})
+    opening = seen.position[seen.joint_names.index("r_gripper_l_finger_joint")]
+    assert opening == pytest.approx(0.5, abs=0.02)

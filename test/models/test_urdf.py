@@ -41,6 +41,9 @@ def own_cache(tmp_path, monkeypatch):
 def package(tmp_path, write):
     write("ws/parts/meshes/binary.STL", CUBE.export(file_type="stl"))
     write("ws/parts/meshes/text.stl", CUBE.export(file_type="stl_ascii"))
+    write("ws/parts/meshes/padded.stl", CUBE.export(file_type="stl") + b"\xff\0")
+    text = CUBE.export(file_type="stl_ascii").replace("solid", "solid Würfel", 1)
+    write("ws/parts/meshes/latin.stl", text.encode("latin-1"))
     write("ws/parts/meshes/green.mtl", "newmtl green\nKd 0 1 0\n")
     write(
         "ws/parts/meshes/green.obj",
@@ -67,6 +70,8 @@ def visual(env):
     [
         ("binary.STL", [0, 0, 1]),
         ("text.stl", [0, 0, 1]),
+        ("padded.stl", [0, 0, 1]),
+        ("latin.stl", [0, 0, 1]),
         ("green.obj", [0, 1, 0]),
         ("red.dae", [1, 0, 0]),
     ],
@@ -91,6 +96,15 @@ def test_every_way_to_name_a_mesh(make_env, write, package, tmp_path, monkeypatc
     assert visual(make_env(write("far/d.urdf", mesh(uri))))
 
 
+def test_a_package_is_known_by_its_manifest(make_env, write, package, tmp_path):
+    write("ws/parts/package.xml", "<package><name>bot</name></package>")
+    write("ws/parts/bot/__init__.py", "")
+    text = mesh("package://bot/meshes/text.stl")
+    assert visual(make_env(write("ws/parts/urdf/a.urdf", text)))
+    for folder in (package, tmp_path):
+        assert visual(make_env(write("far/b.urdf", text), **{"model.package_paths": [str(folder)]}))
+
+
 def test_a_mesh_is_converted_once_for_each_content(make_env, write, package, monkeypatch):
     calls, read = [], mesh_formats.read_parts
     monkeypatch.setattr(mesh_formats, "read_parts", lambda path: calls.append(path) or read(path))
@@ -111,6 +125,31 @@ def test_drives_hold_follow_and_keep_their_limit_and_the_mimic_holds(make_env, w
     assert lift == pytest.approx(1, abs=0.01) and follow == pytest.approx(
         0.05 - 0.1 * lift, abs=1e-4
     )
+
+
+def test_limits_as_people_write_them(make_env, write, caplog):
+    text = robot().replace('lower="0.25" upper="2" effort="20"', 'upper="2" effort="-1"')
+    env = make_env(write("a.urdf", text))
+    assert env.step_and_observe(1, joints={"lift": 2.0}).effort[0] > 20
+    with env.locked() as (model, _):
+        assert model.joint("lift").limited and model.joint("lift").range.tolist() == [0, 2]
+    make_env(write("b.urdf", robot().replace('lower="0.25"', 'lower="3"')))
+    assert "joint 'lift': its range of 3 to 2 is empty" in caplog.text
+
+
+def test_ros2_control_gives_the_initial_position(make_env, write):
+    block = """<ros2_control><joint name="lift"><state_interface name="position">
+        <param name="initial_value">1.5</param></state_interface></joint></ros2_control>"""
+    seen = make_env(write("a.urdf", robot(extra=block))).step_and_observe(500)
+    assert seen.position == pytest.approx([1.5, -0.1], abs=0.01)
+
+
+def test_a_floating_joint_below_the_root_link(make_env, write):
+    odom = '<link name="odom"/><joint name="free" type="floating"><origin xyz="0 0 1"/><parent link="odom"/><child link="base"/></joint>'
+    env = make_env(write("a.urdf", robot(extra=odom)))
+    env.step(50)
+    assert env.get_body_state("base").pose.position[2] == pytest.approx(0.95, abs=0.005)
+    assert env.get_body_state("odom").pose.position == (0, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +177,10 @@ def test_xacro_with_arguments_includes_and_find(make_env, write, package):
     )
     env = make_env(write("ws/other/robot.urdf.xacro", text), **{"model.xacro_args.half": 3})
     assert env.get_body_state("arm").mass == 6
+    switch = """<xacro:if value="${'$(arg on)' == 'true'}"><link name="extra"/></xacro:if>"""
+    text = robot(extra=switch).replace("sensor:camera", "sensor")
+    env = make_env(write("b.xacro", text), **{"model.xacro_args.on": True})
+    assert env.get_body_state("extra").mass == 0
 
 
 @pytest.mark.parametrize(
@@ -154,9 +197,17 @@ def test_xacro_with_arguments_includes_and_find(make_env, write, package):
             "joint 'mount': its child link 'tol'",
         ),
         (robot().replace('value="1"', 'value="1,5"'), "link 'base': <mass value=\"1,5\">"),
-        (robot()[:-3], "not well-formed XML"),
+        ("\n\n" + robot().replace("<gazebo>", "<gazebo"), "not well-formed XML.*line 16"),
+        (robot().replace('"follow"', '"lift"'), "2 joints are named 'lift'"),
+        (robot(extra="<link/>"), "<link> number 1 has no name"),
+        (robot().replace('child link="tool"', 'child link="arm"'), "'mount': .*another parent"),
+        (robot().replace('child link="tool"', 'child link="base"'), "'mount': it closes a loop"),
+        (robot().replace('"revolute"', '"hinge"'), "joint 'lift': its type 'hinge'"),
+        (robot().replace("0 0 0.5", "0 0 ${h}"), "joint 'lift': <origin xyz"),
+        (robot().replace('"fixed"', '"floating"'), "joint 'mount': .*the root link"),
+        (robot().replace('"1.0"?', '"1.0" encoding="gb2312"?'), "save it as UTF-8"),
     ],
-    ids=["mesh", "package", "xacro", "link", "number", "xml"],
+    ids=lambda value: "" if "<robot" in value else value,
 )
 def test_a_fault_gives_one_line_with_the_file_and_the_cause(make_env, write, text, cause):
     with pytest.raises(ModelError, match=rf"bad\.urdf: .*{cause}") as failure:

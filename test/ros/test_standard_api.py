@@ -128,6 +128,9 @@ def test_entities_filters_states_bounds_and_named_poses(serve):
         client, bounds=msg.Bounds(type=1, points=[Vector3(x=2.0, y=0.1, z=1.0), Vector3(x=1.0)])
     ) == ["box"]
     names(client, "RESULT_OPERATION_FAILED", filter="(")
+    ask(client, "spawn_entity", name="warehouse_storage_shelving_unit_left_1", uri=BOX)
+    assert len(names(client, filter="^([a-z]+_?)+$")) == 5
+    ask(client, "delete_entity", entity="warehouse_storage_shelving_unit_left_1")
     assert (
         ask(client, "get_entity_info", entity="rock7").info.category.category
         == msg.EntityCategory.CATEGORY_STATIC_OBJECT
@@ -142,6 +145,8 @@ def test_entities_filters_states_bounds_and_named_poses(serve):
 
     state = msg.EntityState(pose=at(0, 3, 5).pose)
     ask(client, "set_entity_state", entity="rock7", state=state)
+    state.acceleration.linear.x = 1.0
+    ask(client, "set_entity_state", "RESULT_OPERATION_FAILED", entity="rock7", state=state)
     state.twist.angular.z, state.pose.position.z = 2.0, 20.0
     ask(client, "set_entity_state", "RESULT_OPERATION_FAILED", entity="rock7", state=state)
     ask(client, "set_entity_state", entity="box", state=state)
@@ -259,6 +264,28 @@ def test_spawnables_several_at_once_and_a_robots_topics(serve):
     client.until(lambda: not any("fleet" in topic for topic in client.topics()))
 
 
+def test_refusals_by_the_world_as_a_whole_have_their_codes(serve):
+    client = serve(
+        ZOO, MujocoPlugins=[{"type": "gripper", "joint": "rail"}], render_budget={"slots": 5}
+    )
+    ask(client, "delete_entity", "RESULT_OPERATION_FAILED", entity="cart")
+    requests = [
+        msg.SpawnEntity(name=name, entity_resource=msg.Resource(uri=uri))
+        for name, uri in (("a", BOX), ("b", str(ROOT / "assets/worlds/rover.xml")))
+    ]
+    refused = ask(client, "spawn_entities", "ENTITIES_SPAWN_FAILED", spawn_requests=requests)
+    assert ["slot capacity" in each.result.error_message for each in refused.results] == [True] * 2
+    assert "a" not in names(client)
+
+
+def test_the_default_reset_brings_back_an_entity_with_its_keyframe(serve):
+    client = serve(ZOO, keyframe="bent")
+    ask(client, "delete_entity", entity="cart")
+    ask(client, "spawn_entity", name="cart", uri=BOX)
+    ask(client, "reset_simulation")
+    assert client.step(0).joints.position.tolist() == [0.5, -1, 0.25]
+
+
 def test_worlds(serve, write, tmp_path):
     stall = tmp_path / "stall"
     client = serve(ZOO, unpause=True, MujocoPlugins=[plugin("Gatekeeper", while_exists=str(stall))])
@@ -355,7 +382,7 @@ def test_the_fields_of_release_2_are_understood():
         SimpleNamespace(world_resource=resource), "world_resource"
     ).path.is_file()
     request = SimpleNamespace(entity="box", state=msg.EntityState(), set_pose=False, set_twist=True)
-    assert entity_services.to_state_change(request) == ("box", None, (0,) * 6)
+    assert entity_services.to_state_change(request) == ("box", None, (0,) * 6, False)
     spawnable = simulator_services.to_spawnable(
         lambda **_: SimpleNamespace(entity_resource=resource), Path("/a.xml")
     )

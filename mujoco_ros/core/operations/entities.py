@@ -1,9 +1,9 @@
 """Questions about entities and named poses, and moving an entity."""
 
-import re
-import warnings
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -19,18 +19,6 @@ from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.sim.world import Floats
 
-_POSIX_CLASSES = {
-    "alpha": "a-zA-Z",
-    "digit": "0-9",
-    "alnum": "a-zA-Z0-9",
-    "upper": "A-Z",
-    "lower": "a-z",
-    "space": r"\s",
-    "blank": r" \t",
-    "xdigit": "0-9a-fA-F",
-    "punct": r"!-/:-@\[-`{-~",
-}
-
 
 @dataclass(frozen=True)
 class Filter:
@@ -42,16 +30,22 @@ class Filter:
     radius: float = 0.0
 
 
-def _matching(sim: Simulation, wanted: Filter) -> dict[str, int]:
-    limits.check_size("length of the filter", len(wanted.pattern), limits.FILTER_LENGTH)
+def _compile(pattern: str) -> Any:
+    """With RE2, because Python's own engine can take for ever over a plain-looking pattern."""
+    import re2
+
+    limits.check_size("length of the filter", len(pattern), limits.FILTER_LENGTH)
+    options = re2.Options()
+    options.log_errors, options.max_mem = False, 1 << 18  # It keeps the last 128 that it compiled.
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            pattern = re.compile(
-                re.sub(r"\[:(\w+):\]", lambda at: _POSIX_CLASSES[at[1]], wanted.pattern)
-            )
-    except (re.error, KeyError, OverflowError) as error:
-        raise RequestError(f"the filter is not a regular expression: {error}") from None
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = os.fsdecode(error.args[0]).encode("ascii", "replace").decode()
+        raise RequestError(f"the filter is not a regular expression: {reason}") from None
+
+
+def _matching(sim: Simulation, wanted: Filter) -> dict[str, int]:
+    pattern = _compile(wanted.pattern)
     corners = np.array([finite("a corner of the bounds", corner, 3) for corner in wanted.corners])
     if not wanted.radius >= 0:
         raise RequestError("the radius of the bounds must not be negative")
@@ -100,11 +94,14 @@ def get_entity_bounds(server: Server, name: str) -> tuple[Floats, Floats]:
 
 @operation(Access.CHANGE)
 def set_entity_state(
-    server: Server, name: str, pose: Pose | None, twist: Sequence[float] | None
+    server: Server, name: str, pose: Pose | None, twist: Sequence[float] | None, accelerates: bool
 ) -> None:
-    """A zero twist is accepted for any entity."""
+    """A zero twist is accepted for any entity. An acceleration is not state, and is ignored."""
     scene = server.editable()
     body = entities.find(scene.sim.world, name)
+    category = entities.category(scene.sim.world.model, body)
+    if accelerates and category is entities.Category.STATIC_OBJECT:
+        raise RequestError(f"entity '{name}' is static, so it cannot have an acceleration")
     if pose is not None:
         checked_pose(scene.sim, f"entity '{name}'", pose)
     if twist is not None and not any(twist) and not bodies.is_free(scene.sim.world.model, body):

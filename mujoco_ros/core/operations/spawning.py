@@ -13,10 +13,12 @@ from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.core.rebuild import assembly_of, ids_of, rebuild
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import MujocoRosError, RequestError
-from mujoco_ros.model.assembly import Assembly, Entity, read_entity
+from mujoco_ros.model.assembly import Assembly, Entity
+from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim import entities
 from mujoco_ros.sim.access import Access
+from mujoco_ros.sim.commands import new_future, settle
 from mujoco_ros.sim.poses import Pose, in_world
 from mujoco_ros.sim.simulation import Simulation
 
@@ -97,8 +99,7 @@ def _spawn(
     limits.check_size("number of entities", len(requests), limits.SPAWNED_AT_ONCE)
     scene = server.editable()
     assembly, world = assembly_of(scene), scene.sim.world
-    # Deleted names stay taken, since a reset can bring their entities back.
-    taken = {*world.names.ids("body"), *entities.entities(world), *assembly.deleted}
+    taken = {*world.names.ids("body"), *entities.entities(world)}
 
     def attempt(function: Any, *arguments: Any) -> Any:
         try:
@@ -139,7 +140,15 @@ def spawn_several(
     server: Server, requests: Sequence[SpawnRequest]
 ) -> Future[list[str | MujocoRosError]]:
     """In one model replacement. For each request, the entity's name or why it was refused."""
-    return _spawn(server, requests, each_alone=True)
+    results: Future[list[str | MujocoRosError]] = new_future()
+
+    def conclude(done: Future[Any]) -> None:
+        error = done.exception()  # The world as a whole has refused them.
+        refused = isinstance(error, MujocoRosError)
+        settle(results, lambda: [error] * len(requests) if refused else done.result())
+
+    _spawn(server, requests, each_alone=True).add_done_callback(conclude)
+    return results
 
 
 @operation(Access.CHANGE)

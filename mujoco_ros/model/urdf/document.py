@@ -1,6 +1,8 @@
 """A URDF's XML, with xacro expanded, and the files that it names."""
 
+import contextlib
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.dom import minidom
@@ -12,7 +14,7 @@ import numpy as np
 
 from mujoco_ros.config import paths
 from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.errors import ConfigError, ModelError
+from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError
 from mujoco_ros.model.failures import MissingAssetError, SyntaxFaultError
 from mujoco_ros.model.source import ModelSource
 
@@ -33,6 +35,26 @@ def numbers(element: Element | None, attribute: str, *default: float) -> Any:
     return np.array(values, dtype=float)
 
 
+def stated_number(element: Element) -> float | None:
+    """Simulators' own tags give it as text, or as `value`. None if it is no finite number."""
+    try:
+        value = float(element.get("value") or element.text or "")
+    except ValueError:
+        return None
+    return value if np.isfinite(value) else None
+
+
+@contextlib.contextmanager
+def about(source: ModelSource, element: Element) -> Iterator[None]:
+    """Gives a ValueError its place."""
+    try:
+        yield
+    except MujocoRosError:
+        raise
+    except ValueError as error:
+        raise ModelError(f"{source}: {element.tag} '{element.get('name')}': {error}") from None
+
+
 class Files:
     """Finds `package://` in model.package_paths, the ament index, or the folders above the file."""
 
@@ -41,15 +63,7 @@ class Files:
 
     def package(self, name: str) -> Path:
         above = [self._folder.resolve(), *self._folder.resolve().parents]
-        found = paths.find_package(name, self._extra) or paths.find_package(name, above)
-        for folder in above:  # A checkout may have another name than its package.
-            manifest = folder / "package.xml"
-            if (
-                not found
-                and manifest.is_file()
-                and f"<name>{name}</name>".encode() in manifest.read_bytes()
-            ):
-                found = folder
+        found = paths.find_package(name, self._extra) or paths.package_among(name, above)
         if found is None:
             raise ConfigError(
                 f"no package '{name}'; source its workspace,"
@@ -75,10 +89,16 @@ def _parse(source: ModelSource, content: bytes | str) -> Element:
     """Without namespaces: many URDFs use prefixes that they never declare."""
     builder, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    stripped = content.lstrip()  # Nothing may come before an XML declaration.
     try:
-        parser.Parse(content.lstrip(), True)
+        parser.Parse(stripped, True)
     except expat.ExpatError as error:
-        raise SyntaxFaultError(f"{source}: not well-formed XML: {error}") from None
+        line = error.lineno + len(content.splitlines()) - len(stripped.splitlines())
+        reason = f"{expat.ErrorString(error.code)}: line {line}, column {error.offset}"
+        raise SyntaxFaultError(f"{source}: not well-formed XML: {reason}") from None
+    except (ValueError, LookupError) as error:
+        raise SyntaxFaultError(f"{source}: {error}; save it as UTF-8") from None
     return builder.close()
 
 
@@ -108,9 +128,9 @@ def _expand(source: ModelSource, settings: ModelSettings, files: Files) -> str:
         except Exception as error:
             file = next((name for name in reversed(xacro.filestack or []) if name), str(source))
             where = "" if file == str(source) else f" in {file}"
-            raise ModelError(
-                f"{source}: xacro failed{where}: {' '.join(str(error).split())}"
-            ) from None
+            own = getattr(error, "exc", None)
+            cause = str(own if isinstance(own, ConfigError) else error)
+            raise ModelError(f"{source}: xacro failed{where}: {' '.join(cause.split())}") from None
     return str(document.toxml())
 
 

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros.model.description import Description
-from mujoco_ros.model.urdf.document import numbers
+from mujoco_ros.model.urdf.document import numbers, stated_number
 
 # A servo gives its full effort at this error.
 _FULL_EFFORT_ERROR = {"revolute": 0.02, "continuous": 0.02, "prismatic": 0.002}
@@ -18,7 +18,8 @@ _WEIGHTS = 3 * 9.81
 
 
 def _effort(joint: Element) -> float:
-    return abs(float(numbers(joint.find("limit"), "effort", 0)[0])) or math.inf
+    """Both 0 and -1 are written for a joint without a limit."""
+    return max(0.0, float(numbers(joint.find("limit"), "effort", 0)[0])) or math.inf
 
 
 def _is_passive(joint: Element, declared: set[str | None]) -> bool:
@@ -28,7 +29,34 @@ def _is_passive(joint: Element, declared: set[str | None]) -> bool:
     return idle and (bool(declared) or "caster" in name.lower())
 
 
-def _couple(description: Description, joints: dict[str, Element]) -> dict[str, str]:
+def _free_follower(
+    description: Description, name: str, leader: str, law: tuple[float, float]
+) -> None:
+    """Its own range must not hold its leader back."""
+    own, reach = description.spec.joint(name), description.spec.joint(leader).range
+    low, high = sorted(law[0] + law[1] * reach)
+    if own.range[0] < own.range[1] and (low < own.range[0] - 1e-3 or high > own.range[1] + 1e-3):
+        own.range = low, high
+        description.warnings.append(
+            f"joint '{name}': following '{leader}' takes it beyond its range;"
+            f" it gets {low:g} to {high:g}"
+        )
+
+
+def _initial_values(robot: Element) -> dict[str, float]:
+    """The positions that <ros2_control> gives its joints at start."""
+    path = "state_interface[@name='position']/param[@name='initial_value']"
+    return {
+        joint.get("name", ""): value
+        for joint in robot.findall("ros2_control/joint")
+        for value in map(stated_number, joint.findall(path))
+        if value is not None
+    }
+
+
+def _couple(
+    description: Description, joints: dict[str, Element], initial: dict[str, float]
+) -> dict[str, str]:
     """Adds the equalities and sets the rest positions. Returns each follower's leader."""
     spec, leaders, laws = description.spec, {}, {}
     for name, joint in joints.items():
@@ -44,6 +72,7 @@ def _couple(description: Description, joints: dict[str, Element]) -> dict[str, s
             leader,
             (numbers(mimic, "offset", 0)[0], numbers(mimic, "multiplier", 1)[0]),
         )
+        _free_follower(description, name, leader, laws[name])
         equality = spec.add_equality(
             name=f"{name}_mimic", type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=leader
         )
@@ -52,7 +81,8 @@ def _couple(description: Description, joints: dict[str, Element]) -> dict[str, s
     rest = {}
     for name in joints:
         low, high = spec.joint(name).range
-        rest[name] = float(np.clip(0, low, high)) if low < high else 0.0
+        wanted = initial.get(name, 0.0)
+        rest[name] = float(np.clip(wanted, low, high)) if low < high else wanted
     for _ in leaders:  # A follower may lead others.
         rest |= {
             name: laws[name][0] + laws[name][1] * rest[leader] for name, leader in leaders.items()
@@ -80,10 +110,10 @@ def add_drives(description: Description, robot: Element) -> tuple[mujoco.MjModel
     }
     declared = {
         at.get("name")
-        for path in ("transmission/joint", "ros2_control/joint")
+        for path in ("transmission/joint", "ros2_control/joint[command_interface]")
         for at in robot.findall(path)
     }
-    leaders = _couple(description, joints)
+    leaders = _couple(description, joints, _initial_values(robot))
     model, data = description.probe()
     stiffness = {
         name: _stiffness(model, data, at)

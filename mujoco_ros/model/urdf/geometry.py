@@ -8,12 +8,13 @@ import mujoco
 import numpy as np
 
 from mujoco_ros.model.urdf import mesh_cache
-from mujoco_ros.model.urdf.document import Files, numbers
+from mujoco_ros.model.urdf.document import Files, numbers, stated_number
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
 _GEOM = mujoco.mjtGeom
 _GREY = [0.7, 0.7, 0.7, 1.0]
 _SMALLEST = 1e-6
+_MOST_FRICTION = 2.0  # URDFs write 100000 for "does not slip".
 
 
 def origin(element: Element) -> tuple[Any, Any]:
@@ -37,6 +38,26 @@ def _primitive(shape: Element) -> tuple[Any, list[float]]:
     return kind, [*(max(abs(each), _SMALLEST) for each in size), 0.0, 0.0][:3]
 
 
+def _frictions(robot: Element) -> dict[str, float]:
+    """By link, from <gazebo>. MuJoCo has one for both directions, so the larger counts."""
+    found: dict[str, float] = {}
+    for block in robot.findall("gazebo[@reference]"):
+        stated = (stated_number(at) for at in block.iter() if at.tag in ("mu", "mu1", "mu2"))
+        if values := [value for value in stated if value is not None and value >= 0]:
+            found[block.get("reference", "")] = min(max(values), _MOST_FRICTION)
+    return found
+
+
+def _set_friction(geom: mujoco.MjsGeom, friction: float) -> None:
+    """Gazebo takes the lower friction of two surfaces, and MuJoCo by default the higher."""
+    if friction < geom.friction[0]:
+        geom.priority = 1
+    if friction < 0.01:
+        geom.condim = 1
+    else:
+        geom.friction[0] = friction
+
+
 class Geometry:
     """Adds the geoms of one robot to its spec. None of them has mass."""
 
@@ -46,6 +67,7 @@ class Geometry:
         coloured = (at for at in robot.iter("material") if at.find("color") is not None)
         self._colours = {at.get("name"): at.find("color") for at in coloured}
         self._collision_group = COLLISION_GROUP if robot.find("link/visual") is not None else 0
+        self._frictions = _frictions(robot)
         self._converted: dict[Path, mesh_cache.Converted] = {}
         self._meshes: dict[tuple[Path, tuple[float, ...]], str] = {}
         self._materials: dict[Path, str] = {}
@@ -71,6 +93,8 @@ class Geometry:
                 geom.density, geom.group = 0, self._collision_group
                 if role == "visual":
                     geom.contype, geom.conaffinity, geom.group = 0, 0, VISUAL_GROUP
+                elif name in self._frictions:
+                    _set_friction(geom, self._frictions[name])
 
     def _shapes(self, element: Element, place: str) -> list[dict[str, Any]]:
         """As in RViz, a mesh's own colours win over the URDF's."""

@@ -125,6 +125,25 @@ def _look_up(folder: Path, key: str) -> Converted | None:
     return found if all(file.is_file() for file in files) else None
 
 
+def _store(path: Path, content: bytes) -> None:
+    """Whole or not at all: servers may share the cache."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        file.write(content)
+    os.replace(file.name, path)
+
+
+def kept(path: Path) -> Path:
+    """A copy of the file as it is now."""
+    try:
+        content = path.read_bytes()
+        copy = cache_folder() / f"{hashlib.sha256(content).hexdigest()[:32]}{path.suffix}"
+        if not copy.is_file():
+            _store(copy, content)
+    except OSError as error:
+        raise ModelError(f"{path}: cannot copy it into the cache: {error}") from None
+    return copy
+
+
 def converted(path: Path) -> Converted:
     try:
         folder = cache_folder()
@@ -134,9 +153,7 @@ def converted(path: Path) -> Converted:
         if found := _look_up(folder, key):
             return found
         for name, content in _convert(path, key).items():
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-                file.write(content)
-            os.replace(file.name, folder / name)  # Whole or not at all: servers may share it.
+            _store(folder / name, content)
     except OSError as error:
         raise ModelError(f"{path}: cannot convert this mesh: {error}") from None
     found = _look_up(folder, key)

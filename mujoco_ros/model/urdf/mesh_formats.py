@@ -78,8 +78,18 @@ def _read_collada(path: Path) -> Iterator[Part]:
                 yield part
 
 
+def _tidied(path: Path) -> bytes:
+    """Without bytes after a binary STL's triangles, and with text as UTF-8."""
+    content, suffix = path.read_bytes(), path.suffix.lower()
+    binary_size = 84 + 50 * int.from_bytes(content[80:84], "little")
+    if suffix == ".stl" and 84 < binary_size <= len(content):
+        return content[:binary_size]
+    return content.decode(errors="replace").encode() if suffix in (".stl", ".obj") else content
+
+
 def _read_others(path: Path) -> Iterator[Part]:
-    for mesh in trimesh.load(str(path), force="scene").dump():
+    content, beside = io.BytesIO(_tidied(path)), trimesh.resolvers.FilePathResolver(str(path))
+    for mesh in trimesh.load(content, path.suffix[1:].lower(), beside, force="scene").dump():
         if not isinstance(mesh, trimesh.Trimesh):
             continue
         part, material = Part(mesh.vertices, mesh.faces), getattr(mesh.visual, "material", None)

@@ -1,59 +1,17 @@
 """MuJoCo's own parser reads the tree of links and joints. What stock URDFs trip it on, their
 meshes and inertias, is left out of its input and added afterwards."""
 
-import contextlib
-import copy
 import itertools
-from collections.abc import Iterator
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
 
 import mujoco
 
 from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.errors import ModelError, MujocoRosError
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf import drives, inertia
-from mujoco_ros.model.urdf.document import Files, numbers, read_document
+from mujoco_ros.model.urdf.document import Files, about, read_document
 from mujoco_ros.model.urdf.geometry import Geometry
-
-_JOINT_PARTS = ("parent", "child", "origin", "axis", "limit", "dynamics")
-
-
-@contextlib.contextmanager
-def _about(source: ModelSource, element: Element) -> Iterator[None]:
-    try:
-        yield
-    except MujocoRosError:
-        raise
-    except ValueError as error:
-        raise ModelError(f"{source}: {element.tag} '{element.get('name')}': {error}") from None
-
-
-def _skeleton(source: ModelSource, robot: Element) -> str:
-    skeleton = Element("robot", name=robot.get("name", "robot"))
-    skeleton.extend(copy.deepcopy(robot.findall("mujoco")[:1]))
-    links = [link.get("name", "") for link in robot.findall("link")]
-    if not links:
-        raise ModelError(f"{source}: it has no <link>; is it a file of macros?")
-    skeleton.extend([Element("link", name=name) for name in links])
-    for joint in robot.findall("joint"):
-        with _about(source, joint):
-            for end in ("parent", "child"):
-                link = next((at.get("link") for at in joint.findall(end)), None)
-                if link not in links:
-                    raise ValueError(f"its {end} link '{link}' does not exist")
-            numbers(joint.find("limit"), "effort", 0)
-        own = ElementTree.SubElement(
-            skeleton, "joint", name=joint.get("name", ""), type=joint.get("type", "")
-        )
-        parts = (part for tag in _JOINT_PARTS for part in joint.findall(tag)[:1])
-        own.extend([Element(part.tag, part.attrib) for part in parts])
-        if joint.get("type") == "continuous":  # Whatever bounds its <limit> has.
-            for limit in own.findall("limit"):
-                own.remove(limit)
-    return ElementTree.tostring(skeleton, encoding="unicode")
+from mujoco_ros.model.urdf.skeleton import read_skeleton
 
 
 def _exclude_lasting_contacts(
@@ -73,17 +31,18 @@ def _exclude_lasting_contacts(
 def read_urdf(source: ModelSource, content: bytes, settings: ModelSettings) -> Description:
     files = Files(source, settings)
     robot = read_document(source, content, settings, files)
+    skeleton, warnings = read_skeleton(source, robot)
     with source.blamed():
-        spec = mujoco.MjSpec.from_string(_skeleton(source, robot))
+        spec = mujoco.MjSpec.from_string(skeleton)
     spec.compiler.fusestatic = spec.compiler.discardvisual = False
     if robot.find("mujoco/option[@integrator]") is None:
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     description = Description(
-        spec, is_urdf=True, anchored=robot.find("link[@name='world']") is not None
+        spec, warnings, is_urdf=True, anchored=robot.find("link[@name='world']") is not None
     )
     geometry, mended = Geometry(spec, robot, files, str(source)), []
     for link in robot.findall("link"):
-        with _about(source, link):
+        with about(source, link):
             geometry.add(link)
             if (name := link.get("name")) != "world":
                 mended.append((name, inertia.set_inertia(spec.body(name), link.find("inertial"))))

@@ -87,12 +87,20 @@ def _states(states: dict[str, EntityState], response: Any) -> None:
     response.entities, response.states = list(states), list(map(_state, states.values()))
 
 
-def to_state_change(request: Any) -> tuple[str, Pose | None, tuple[float, ...] | None]:
-    """Release 2 says which parts to set. An acceleration is not state, and is ignored."""
+def to_state_change(request: Any) -> tuple[str, Pose | None, tuple[float, ...] | None, bool]:
+    """Release 2 says which parts to set."""
     state, frame = request.state, request.state.header.frame_id
     pose = Pose.from_message(state.pose, frame) if getattr(request, "set_pose", True) else None
     twist = convert.to_twist(state.twist, frame) if getattr(request, "set_twist", True) else None
-    return request.entity, pose, twist
+    acceleration = messages.xyz(state.acceleration.linear) + messages.xyz(
+        state.acceleration.angular
+    )
+    return (
+        request.entity,
+        pose,
+        twist,
+        any(acceleration) and getattr(request, "set_acceleration", True),
+    )
 
 
 def _box(corners: tuple[Floats, Floats], response: Any) -> None:

@@ -1,0 +1,63 @@
+"""Reads a model as something to spawn: one top-level body that no longer needs its files."""
+
+from pathlib import Path
+
+import mujoco
+
+from mujoco_ros.config.settings import ModelSettings
+from mujoco_ros.errors import ModelError
+from mujoco_ros.model import placement
+from mujoco_ros.model.description import Description
+from mujoco_ros.model.reader import read_description
+from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.urdf import mesh_cache
+
+_PLANE = mujoco.mjtGeom.mjGEOM_PLANE
+
+
+def _gather(description: Description) -> None:
+    """Puts the world body's contents, but for planes and lights, into one top-level body."""
+    spec, whole = description.spec, mujoco.MjSpec()
+    free = any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in spec.joints)
+    if free or any(body.mocap for body in spec.bodies):
+        raise ValueError("an entity is one top-level body; spawn free and mocap bodies one by one")
+    planes = [geom for geom in spec.worldbody.geoms if geom.type == _PLANE]
+    for element in (*spec.worldbody.lights, *planes):
+        spec.delete(element)
+    whole.modelname = spec.modelname
+    placement.share_options(spec.option, whole.option)
+    placement.attach(description, whole, whole.worldbody.add_body())
+
+
+def _keep_files(spec: mujoco.MjSpec) -> None:
+    """Every later spawn and delete reads them again, by when they may have changed or gone."""
+    assets = [(at, spec.meshdir) for at in (*spec.meshes, *spec.hfields)]
+    for asset, folder in assets + [(at, spec.texturedir) for at in spec.textures]:
+        path = Path(spec.modelfiledir, folder, asset.file)
+        if asset.file and asset.name and not spec.strippath and path.is_file():
+            asset.file = str(mesh_cache.kept(path))
+
+
+def read_entity(source: ModelSource, settings: ModelSettings) -> Description:
+    """A URDF floats, unless its root link is `world`. MJCF stays as it is written."""
+    description = read_description(source, settings)
+    spec = description.spec
+    if not spec.worldbody.bodies and all(geom.type == _PLANE for geom in spec.worldbody.geoms):
+        raise ModelError(f"{source}: it has no body or geom to spawn")
+    with source.blamed():
+        for key in spec.keys:
+            spec.delete(key)
+        spec.nkey = 0
+        if not description.is_urdf:  # A URDF's meshes are in the cache already.
+            _keep_files(spec)
+        description.settle_masses()
+        if len(spec.worldbody.bodies) != 1:
+            _gather(description)
+        if description.is_urdf and not description.anchored:
+            placement.set_base(description, floating=True)
+        model, top = description.compile(), description.spec.worldbody.bodies[0]
+        if top.frame is not None:  # Attaching the body would leave its frame behind.
+            top.pos, top.quat = model.body_pos[top.id], model.body_quat[top.id]
+            top.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
+            top.set_frame(description.spec.worldbody.add_frame())
+    return description
