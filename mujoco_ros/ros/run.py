@@ -8,6 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+# Before MuJoCo: loaded after its USD decoder, rclpy crashes when it reads a parameter override.
+import rclpy.node  # noqa: F401
+
 from mujoco_ros.config import layers, paths
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.layers import Layer

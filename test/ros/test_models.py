@@ -5,8 +5,11 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 from std_srvs.srv import Empty
 from support.mjcf_features import FILES, MODELS
+from support.models import ROOT
 from support.ros import LATCHED, pixels
 from support.urdf import robot
+
+from mujoco_ros.model.usd.loader import has_decoder
 
 
 @pytest.mark.parametrize("feature", MODELS)
@@ -56,3 +59,9 @@ def test_a_urdf_comes_from_robot_description(serve):
     client.until(lambda: client.info().load_count == 2)
     client.ok(srv.Reload, "reload")
     assert client.step(1).joints.name == ["lift", "grip"]
+
+
+@pytest.mark.skipif(not has_decoder(), reason="this MuJoCo has no USD decoder")
+def test_usd_is_served_with_a_ros_parameter(serve):
+    client = serve(ROOT / "test/models/usd/valid_float.usda", "--ros-args", "-p", "iterations:=9")
+    assert client.step(10).joints.name == ["shoulder"] and client.get("iterations") == 9

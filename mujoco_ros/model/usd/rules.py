@@ -143,15 +143,19 @@ def check_values(actuator: Any) -> Iterator[Finding]:
         )
 
 
+def _authored_type(prim: Any, name: str) -> str:
+    """Where MuJoCo's schemas are registered, the attribute itself reports the schema's type."""
+    from pxr import Usd
+
+    specs = prim.GetAttribute(name).GetPropertyStack(Usd.TimeCode.Default())
+    return next((str(spec.typeName) for spec in specs if spec.HasDefaultValue()), "")
+
+
 def single_precision(actuator: Any) -> list[str]:
     """The attributes that MuJoCo's loader drops without a word, since it asks for doubles."""
     names = [*(f"{name}:{end}" for name in RANGES for end in ("min", "max")), *ARRAYS]
     present = (name for name in names if authored(actuator, name) is not None)
-    return [
-        name
-        for name in present
-        if str(actuator.GetAttribute(name).GetTypeName()).startswith("float")
-    ]
+    return [name for name in present if _authored_type(actuator, name).startswith("float")]
 
 
 def check_stage(stage: Any) -> list[Finding]:
