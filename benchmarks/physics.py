@@ -7,6 +7,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 
+import numpy as np
 from harness import (
     MODELS,
     SETTLING_STEPS,
@@ -128,30 +129,30 @@ def _crowd(count: int) -> str:
 
 def scaling() -> Iterator[Row]:
     """Overhead is the server's time for a step, less MuJoCo's."""
-    overheads = []
-    for count in (8, 80):
-        with server(_crowd(count), unpause=False, realtime=-1) as client:
-            measure = _lonely_speed(client)
-            bare = bare_speed(client.process.log.with_name("model.xml"))
-            idle = alternate(measure, bare, repeats=15)
-            client.node.create_subscription(
-                JointState, "/joint_states", lambda _: None, 1, raw=True
-            )
+    with contextlib.ExitStack() as stack:
+        clients = {
+            count: stack.enter_context(server(_crowd(count), unpause=False, realtime=-1))
+            for count in (8, 80)
+        }
+        measures = []
+        for client in clients.values():
+            model = client.process.log.with_name("model.xml")
+            measures += [_lonely_speed(client), bare_speed(model)]
+        idle = alternate(*measures)
+        for count, client in clients.items():
+            client.subscribe(JointState, "/joint_states", 1)
             for index in range(count):
                 client.subscribe(msg.ScalarStamped, f"s{index}", 1)
-            served, plain = map(statistics.median, alternate(measure, bare, repeats=9))
-        overheads.append(2000 / served - 2000 / plain)
-        yield Row(
-            f"{count} joints, sensors and cameras, no subscriber, share of bare",
-            ratio(*idle),
-            0.95 if count > 8 else None,
-        )
-    detail = f"{overheads[0]:.0f} and {overheads[1]:.0f} us a step"
+        step_us = 2000 / np.array(alternate(*measures))
+    what = "joints, sensors and cameras, no subscriber, share of bare"
+    yield Row(f"8 {what}", ratio(*idle[:2]))
+    yield Row(f"80 {what}", ratio(*idle[2:]), 0.95)
+    few, many = (step_us[::2] - step_us[1::2]).tolist()
     yield Row(
         "overhead with 80 joints and sensors subscribed, times that with 8",
-        overheads[1] / overheads[0],
+        ratio(many, few),
         at_most=10,
-        detail=detail,
+        detail=f"{statistics.median(few):.0f} and {statistics.median(many):.0f} us a step",
     )
 
 

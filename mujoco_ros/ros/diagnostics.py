@@ -1,5 +1,6 @@
 """/diagnostics, and the clock of a paused simulation, once a second."""
 
+import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -56,18 +57,27 @@ def _plugins(status: Status) -> _Report:
 
 
 class Diagnostics:
+    """It has a thread, since a ROS timer would make the executor go through every publisher."""
+
     def __init__(self, server: Server, surface: Surface, repeat_clock: Callable[[], None]) -> None:
         self._server, self._node, self._repeat_clock = server, surface.node, repeat_clock
         self._publisher = surface.publisher(DiagnosticArray, "/diagnostics", 10)
         self._drops = 0
-        self._pending: Future[Status] | None = None
-        self._node.create_timer(1.0, self._ask)
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="diagnostics", daemon=True)
+        self._thread.start()
 
-    def _ask(self) -> None:
-        if self._pending is None or self._pending.done():
-            self._pending = self._server.request(get_status, "")
-            self._pending.add_done_callback(self._publish)
-            self._server.loop.commands.submit(self._repeat_clock)
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        pending: Future[Status] | None = None
+        while not self._closed.wait(1.0):
+            if pending is None or pending.done():
+                pending = self._server.request(get_status, "")
+                pending.add_done_callback(self._publish)
+                self._server.loop.commands.submit(self._repeat_clock)
 
     def _publish(self, done: Future[Status]) -> None:
         if done.exception():

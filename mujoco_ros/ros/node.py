@@ -44,6 +44,7 @@ class ServerNode:
     def __init__(self, ros_arguments: list[str], namespace: str = "") -> None:
         transport.prepare_embedded_runtime()
         self._context = Context()
+        self._diagnostics: Diagnostics | None = None
         try:
             self._context.init(ros_arguments)
             self.node = Node(
@@ -110,7 +111,7 @@ class ServerNode:
             )
         if topic := server.config.settings.model.topic:
             description_topic.follow(server, surface, topic, first_load)
-        Diagnostics(server, surface, self._repeat_clock)
+        self._diagnostics = Diagnostics(server, surface, self._repeat_clock)
 
     def new_scene(self) -> RosScene:
         return RosScene(self._pool, self._images)
@@ -137,6 +138,8 @@ class ServerNode:
                 self._server.log.exception("a ROS callback raised")
 
     def close(self) -> None:
+        if self._diagnostics is not None:
+            self._diagnostics.close()
         if hasattr(self, "_server"):
             self._images.close()
             # Behind the tasks that are queued, which send the results of aborted goals.

@@ -117,17 +117,23 @@ class Topic(Publisher):
         return bytes(serialize_message(message))
 
     def publish(self, message: Any) -> None:
-        if self.closed:
+        if not self._outbox.is_gathering():
+            self._send(message)
+        elif type(message) is bytes:
+            self._outbox.held.append((self._send, message))
+        elif isinstance(message, self.port.kind):  # Its owner may fill it again before it is sent.
+            self._outbox.held.append((self._send, serialize_message(message)))
+        else:
+            self._send(message)  # rclpy says what is wrong with it.
+
+    def _send(self, message: Any) -> None:
+        entity = self.port.entity
+        if self.closed or entity is None:
             return
         if type(message) is bytes:
-            self._outbox.send(self._publish_bytes, message)
-        elif (entity := self.port.entity) is not None:
-            self._outbox.flush()
-            entity.publish(message)
-
-    def _publish_bytes(self, message: bytes) -> None:
-        if not self.closed and (entity := self.port.entity) is not None:
             entity.handle.publish_raw(message)
+        else:
+            entity.publish(message)
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         self._listeners.append(listener)

@@ -8,29 +8,20 @@ from collections.abc import Callable
 
 
 class Outbox:
-    """A context manager: what its thread sends inside goes out at the end, in order."""
+    """A context manager: what its thread puts into `held` inside goes out at the end, in order."""
 
     def __init__(self) -> None:
+        self.held: list[tuple[Callable[[bytes], object], bytes]] = []
         self._gatherer: int | None = None
-        self._held: list[tuple[Callable[[bytes], object], bytes]] = []
 
-    def send(self, publish: Callable[[bytes], object], message: bytes) -> None:
-        if self._gatherer == threading.get_ident():
-            self._held.append((publish, message))
-        else:
-            publish(message)
-
-    def flush(self) -> None:
-        if self._held and self._gatherer == threading.get_ident():
-            held, self._held = self._held, []
-            for publish, message in held:
-                publish(message)
+    def is_gathering(self) -> bool:
+        """For the calling thread."""
+        return self._gatherer == threading.get_ident()
 
     def __enter__(self) -> None:
         self._gatherer = threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self.flush()
-        finally:
-            self._gatherer = None
+        held, self.held, self._gatherer = self.held, [], None
+        for publish, message in held:
+            publish(message)

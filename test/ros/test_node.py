@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
+from geometry_msgs.msg import PointStamped
 from mujoco_ros_msgs import action, srv
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
@@ -17,7 +18,7 @@ from support.models import INTEGRATORS, ROOT, UNSTABLE, ZOO, fetch, plain
 from support.plugins import plugin
 from support.ros import pixels, server_command, stamp
 
-from mujoco_ros.messages import nanoseconds
+from mujoco_ros.messages import nanoseconds, xyz
 
 
 def times(clock):
@@ -76,21 +77,30 @@ def test_1000_steps_equal_a_plain_loop_under_every_integrator(serve, subscribed)
 
 def test_an_unbounded_run_has_sent_every_state_in_order_when_it_pauses(serve):
     client = serve(
-        ZOO, realtime=-1, clock_rate=10, MujocoPlugins=[{"type": "joint_states", "rate": 10}]
+        ZOO,
+        realtime=-1,
+        clock_rate=10,
+        MujocoPlugins=[
+            {"type": "joint_states", "rate": 10},
+            {"type": "sensors", "update_rate": 10},
+        ],
     )
     clock = client.subscribe(Clock, "/clock", 4000)
     joints = client.subscribe(JointState, "/joint_states", 4000)
+    tips = client.subscribe(PointStamped, "tip", 4000)
     client.ok(srv.SetPause, "set_pause", paused=False)
     client.until(lambda: len(joints) > 20)
     client.ok(srv.SetPause, "set_pause", paused=True)
     due = range(0, client.now() + 1, 10**8)
-    client.at(joints, due[-1])
+    assert client.at(joints, due[-1]) and client.at(tips, due[-1])
     client.until(lambda: times(clock)[-1] >= due[-1])
-    assert [stamp(message) for message in joints] == list(due)
+    assert list(map(stamp, joints)) == list(map(stamp, tips)) == list(due)
     assert times(clock) == sorted(times(clock)) and set(due) <= set(times(clock))
     model, data = plain(ZOO)
-    for message in joints:
+    for message, tip in zip(joints, tips, strict=True):
+        mujoco.mj_forward(model, data)
         assert message.position.tolist() == data.qpos[:3].tolist()
+        assert xyz(tip.point) == tuple(data.sensor("tip").data)
         mujoco.mj_step(model, data, 50)
 
 
