@@ -1,6 +1,7 @@
 """The server as a process: `mujoco-ros run`, which is also what the launch file starts."""
 
 import contextlib
+import ctypes
 import itertools
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -53,6 +54,12 @@ def _sources(node: ServerNode, arguments: dict[str, str], ros_arguments: list[st
     return Sources(layers.flatten(_DEFAULT_PLUGINS), tuple(files), overrides, node=name)
 
 
+def _return_free_memory() -> None:
+    """glibc keeps the pages of earlier models, so the process would grow with every load."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def run(
     arguments: dict[str, str], ros_arguments: list[str], started: Callable[[Server], None]
 ) -> None:
@@ -65,6 +72,7 @@ def run(
         node.close()
         raise
     node.attach(server)
+    server.model_replaced.connect(_return_free_memory)
     settings, failures = server.config.settings, []
 
     def fail(error: BaseException | None) -> None:
