@@ -87,5 +87,5 @@ def test_a_wheel(run, see_the_demo, tmp_path):
 
 def test_a_git_url(run, see_the_demo):
     run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", f"mujoco_ros[ros] @ git+file://{ROOT}")
+    run("venv/bin/pip", "install", f"mujoco_ros[ros] @ git+file://localhost{ROOT}")
     see_the_demo("venv/bin/mujoco-ros", "run")
