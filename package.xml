@@ -6,7 +6,7 @@
   <maintainer email="maintainers@mujoco-ros.invalid">The mujoco_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- MuJoCo, pydantic 2 and RE2 come from pip: see runtime/requirements.txt. -->
+  <!-- MuJoCo, pydantic 2, RE2, trimesh and pycollada come from pip: see runtime/requirements.txt. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
@@ -28,6 +28,7 @@
   <exec_depend>opengl</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
@@ -36,6 +37,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <test_depend>gtest</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -5,11 +5,12 @@
 """
 
 import math
+import time
 from typing import Any
 
 import rclpy
 from mujoco_ros_msgs.msg import JointCommand
-from mujoco_ros_msgs.srv import StepAndObserve
+from mujoco_ros_msgs.srv import GetSimInfo, StepAndObserve
 
 STEPS_PER_ACTION = 10  # 50 Hz at the arm's 2 ms timestep.
 
@@ -18,8 +19,16 @@ class Server:
     def __init__(self, node_name: str) -> None:
         self._node = rclpy.create_node(node_name)
         self._clients: dict[str, Any] = {}
+        while not self._ask(GetSimInfo, "get_sim_info").state.model_valid:
+            time.sleep(0.1)
 
     def call(self, kind: Any, service: str, /, **fields: Any) -> Any:
+        response = self._ask(kind, service, **fields)
+        if not response.success:
+            raise RuntimeError(response.status_message)
+        return response
+
+    def _ask(self, kind: Any, service: str, /, **fields: Any) -> Any:
         if service not in self._clients:
             self._clients[service] = self._node.create_client(kind, f"/mujoco_server/{service}")
             if not self._clients[service].wait_for_service(30):
@@ -27,8 +36,6 @@ class Server:
         future = self._clients[service].call_async(kind.Request(**fields))
         while not future.done():  # spin_until_future_complete gets slower with every call.
             rclpy.spin_once(self._node)
-        if not future.result().success:
-            raise RuntimeError(future.result().status_message)
         return future.result()
 
 

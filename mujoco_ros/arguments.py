@@ -42,11 +42,14 @@ def split_arguments(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
         if name.startswith("admin_hash") and name != "admin_hash_file":
             raise ConfigError("admin_hash: every user can read a command line; use admin_hash_file")
         if not assigned:
-            raise ConfigError(f"{argument}: arguments have the form name:=value")
+            raise ConfigError(
+                f"{argument}: arguments have the form name:=value, as in modelfile:=robot.urdf;"
+                " those for ROS follow --ros-args"
+            )
         if name not in ARGUMENTS and name != "use_sim_time":
             raise ConfigError(
-                f"{name}: no such argument; the nearest are {nearest(name, ARGUMENTS, 3)}."
-                " Other settings go into a file given as config:=FILE"
+                f"{name}: no such argument; the nearest are {nearest(name, ARGUMENTS, 3)}"
+                " Other settings go into a file given as config:=FILE, or after --ros-args -p"
             )
         if value:
             own[name] = value

@@ -10,7 +10,6 @@ from dataclasses import replace
 from typing import Any
 
 import mujoco
-import numpy as np
 
 from mujoco_ros.cameras.handle import CameraHandle
 from mujoco_ros.config.config import ConfigArgument, Sources
@@ -29,7 +28,7 @@ from mujoco_ros.core.operations import (
 )
 from mujoco_ros.core.operations.lockstep import Observation
 from mujoco_ros.core.server import Server
-from mujoco_ros.errors import StateError
+from mujoco_ros.errors import RequestError, StateError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.hosted import PluginStats
 from mujoco_ros.sim.bodies import BodyChange, BodyState
@@ -166,12 +165,8 @@ class MujocoEnv:
         admin_hash: str = "",
     ) -> Observation:
         """Applies the commands, steps, and observes. A bare number for a joint is its position."""
-        targets = {
-            name: target if isinstance(target, JointTarget) else JointTarget(float(target))
-            for name, target in (joints or {}).items()
-        }
-        ctrl = [x for values in (actuators or {}).values() for x in np.ravel(values).tolist()]
-        commands = lockstep.Commands(targets, list(actuators or ()), ctrl, mocap or {})
+        commands = lockstep.Commands.of(joints, actuators, mocap)
+        cameras = [cameras] if isinstance(cameras, str) else cameras
         steps = running.whole_number("num_steps", num_steps)
         operation = lockstep.step_and_observe
         return self._server.call(
@@ -219,6 +214,8 @@ class MujocoEnv:
 
     def restore_state(self, state: bytes, *, admin_hash: str = "") -> None:
         """The run then continues bit for bit as it did after the save, stamps aside."""
+        if isinstance(state, str | os.PathLike):
+            raise RequestError("a state is the bytes that save_state gave, not a path")
         self._server.call(states.restore_state, admin_hash, state)
 
     @property

@@ -3,6 +3,7 @@ have changed. Standard library only: this runs before anything is installed."""
 
 import fcntl
 import hashlib
+import importlib.metadata
 import importlib.util
 import os
 import platform
@@ -102,6 +103,10 @@ def _install_python_packages(ros: str, for_tests: bool) -> None:
     pins = Path(os.environ.get("MUJOCO_ROS_CONSTRAINTS") or RUNTIME / "constraints.txt")
     pinned = ros != "sourced" and (sys.version_info >= (3, 11) or pins.parent != RUNTIME)
     lists = {RUNTIME / "requirements.txt": ["-c", str(pins)] * pinned}
+    if ros == "sourced" and importlib.util.find_spec(
+        "numpy"
+    ):  # The newest OpenCV would replace it.
+        lists[RUNTIME / "requirements.txt"] = [f"numpy=={importlib.metadata.version('numpy')}"]
     if for_tests:
         lists[RUNTIME / "requirements-test.txt"] = ["-c", str(pins)] * pinned
     if ros == "embedded":

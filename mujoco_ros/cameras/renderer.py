@@ -16,6 +16,7 @@ class Renderer:
     def __init__(self, settings: Settings, log: logging.Logger, wake: Callable[[], None]) -> None:
         self._settings, self._wake = settings, wake
         self._watcher: threading.Thread | None = None
+        self._mend = "`mujoco-ros doctor` says what is missing"
         self.log = log
         self.enabled = settings.render_offscreen
         self.waits = False  # The policy is wait_for_slot.
@@ -27,9 +28,9 @@ class Renderer:
             budget = self._settings.render_budget
             choice = render.BackendChoice.__members__[self._settings.render_backend]
             if not render.offers(choice):
-                self.log.warning(
-                    "render_backend '%s' is not built in; see OFFSCREEN_BACKEND and WITH_GUI",
-                    self._settings.render_backend,
+                self._mend = (
+                    f"render_backend '{self._settings.render_backend}' is not built in;"
+                    " see OFFSCREEN_BACKEND and WITH_GUI"
                 )
             self.core = render.RenderCore(budget.slots, budget.bytes, choice)
             self._watcher = threading.Thread(
@@ -46,7 +47,7 @@ class Renderer:
         """The render thread never takes the GIL, so this one wakes the physics thread for it."""
         self.backend = backend = core.backend()
         if error := error_of(backend.status):
-            self.log.error("no cameras: %s. `mujoco-ros doctor` says what is missing", error)
+            self.log.error("no cameras: %s. %s", error, self._mend)
         else:
             self.log.info("cameras render with %s on %s", backend.name, backend.gl_renderer)
         while core.wait_for_capacity():

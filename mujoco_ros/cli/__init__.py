@@ -3,6 +3,7 @@
 import sys
 from importlib import import_module
 
+from mujoco_ros import __version__
 from mujoco_ros.errors import MujocoRosError
 
 _USAGE = """\
@@ -16,6 +17,9 @@ _COMMANDS = ("run", "check", "profile", "doctor")
 
 def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    if command == "--version":
+        print(__version__)
+        return 0
     if command not in _COMMANDS:
         asked = command in ("-h", "--help", "help")
         print(_USAGE, end="", file=sys.stdout if asked else sys.stderr)

@@ -4,11 +4,16 @@ import argparse
 import importlib
 import os
 import platform
+import subprocess
+import sys
 from collections.abc import Callable
 
 import mujoco_ros
+from mujoco_ros.ros import transport
 
 _REBUILD = "rebuild: `./dev exec true` in a checkout, or `colcon build` in a workspace"
+_STANDARD = ("diagnostic", "geometry", "nav", "rosgraph", "sensor", "tf2", "trajectory")
+_FOUNDATIONS = ("Python packages", "MuJoCo", "C++ modules")  # Most other probes need them.
 _SCENE = """<mujoco><worldbody>
   <camera name="eye"/><geom size="1" pos="0 0 -3"/>
 </worldbody></mujoco>"""
@@ -39,8 +44,6 @@ def _cameras() -> str:
 
 
 def _ros() -> str:
-    from mujoco_ros.ros import transport
-
     source = (
         "embedded"
         if transport.is_embedded()
@@ -81,14 +84,27 @@ def _usd_decoder() -> str:
 
 
 def _display() -> str:
+    from mujoco_ros.native import render
+
+    if not render.WITH_GUI:
+        raise RuntimeError("built with WITH_GUI=OFF")
     if not (display := os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise RuntimeError("no display")
+    attempt = [sys.executable, "-c", "import glfw, sys; sys.exit(not glfw.init())"]
+    if subprocess.run(attempt, capture_output=True, timeout=20).returncode:
+        raise RuntimeError(f"GLFW cannot open the display '{display}'")
     return display
 
 
 # What is probed, whether the server needs it, and the mend.
 _PROBES: list[tuple[str, Callable[[], str], bool, str]] = [
-    ("MuJoCo", _mujoco, True, 'pip install "mujoco>=3.14,<5"'),
+    (
+        "Python packages",
+        _importable("numpy", "yaml", "pydantic.type_adapter"),
+        True,
+        'pip install numpy pyyaml "pydantic>=2"',
+    ),
+    ("MuJoCo", _mujoco, True, 'pip install "mujoco>=3.14,<5", and check MUJOCO_GL if it is set'),
     ("C++ modules", _native, True, _REBUILD),
     (
         "cameras",
@@ -99,9 +115,21 @@ _PROBES: list[tuple[str, Callable[[], str], bool, str]] = [
     ("ROS 2", _ros, True, "source a ROS 2 installation, or install the `ros` extra"),
     (
         "own interfaces",
-        _interfaces("mujoco_ros_msgs.srv.Reload", "tf2_msgs.msg.TFMessage"),
+        _interfaces("mujoco_ros_msgs.srv.Reload"),
         True,
         f"with ROS at hand, {_REBUILD}",
+    ),
+    (
+        "standard interfaces",
+        _importable(*(f"{at}_msgs.msg" for at in _STANDARD), "std_srvs.srv"),
+        True,
+        "apt install ros-$ROS_DISTRO-common-interfaces ros-$ROS_DISTRO-tf2-msgs",
+    ),
+    (
+        "shared memory",
+        transport.check_shared_memory,
+        False,
+        "docker run --shm-size=1g, or the like",
     ),
     (
         "control_msgs",
@@ -131,7 +159,8 @@ _PROBES: list[tuple[str, Callable[[], str], bool, str]] = [
     ),
     ("USD checks", _importable("pxr.Usd"), False, "install the `usd` extra"),
     ("USD loading", _usd_decoder, False, 'pip install "mujoco[usd]==4.1.0", and rebuild'),
-    ("viewer window", _display, False, "use viewer:=web"),
+    ("viewer window", _display, False, "use viewer:=web, or none"),
+    ("web viewer", _importable("mujoco.studio.launch_web"), False, "use MuJoCo 4.1 or later"),
 ]
 
 
@@ -151,4 +180,6 @@ def main(arguments: list[str]) -> int:
         except Exception as error:
             healthy = healthy and not needed
             print(f"{'MISSING' if needed else 'absent':9}{name:23}{error}\n{'':32}-> {mend}")
+            if name in _FOUNDATIONS:
+                break
     return 0 if healthy else 1

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from mujoco_ros.arguments import ARGUMENTS, split_arguments
 from mujoco_ros.errors import StateError
+from mujoco_ros.ros import transport
 
 if TYPE_CHECKING:
     from mujoco_ros.core.server import Server
@@ -45,6 +46,7 @@ def main(arguments: list[str]) -> int:
     if importlib.util.find_spec("rclpy") is None:
         raise StateError("no ROS 2 here: source an installation, or install the `ros` extra")
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    transport.prepare_embedded_runtime()  # Importing rclpy exits over a middleware that it lacks.
     from mujoco_ros.ros.run import run
 
     run(own, for_ros, servers.append)

@@ -176,8 +176,9 @@ class Scene:
             if problem := timestep_problem(world):
                 world.model.opt.timestep = options.timestep
             sim.foreign_access = True
-            sim.model_edited()
+            world.stepper.invalidate()
             if read_options(world.model.opt) != options:
+                sim.model_edited()
                 self._server.options_epoch += 1
                 self._server.settings_changed.emit()
             if model != world.model_fingerprint():

@@ -154,7 +154,9 @@ class PluginContext:
     def set_default_gains(self, joint: str, kp: float, kd: float) -> None:
         """For commands without gains that no actuator of the joint can carry out. NaN: derived."""
         self.names.find_scalar_joint(joint)
-        self._server.sim.world.drive.gains[joint] = (kp, kd)
+        drive = self._server.sim.world.drive
+        drive.gains[joint] = (kp, kd)
+        drive.hold(drive.held)
 
     def joint_forces(self) -> Floats:
         """What actuators and joint commands apply, by degree of freedom. Needs Stage.ACTUATION."""

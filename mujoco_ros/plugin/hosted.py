@@ -51,7 +51,7 @@ class HostedPlugin:
         self._closed = False
         self._log = logging.Logger(f"{log.name}.{entry.name}")
         self._log.parent = log
-        ros = PluginRos(endpoints, self._log, self.guard)
+        ros = PluginRos(endpoints, self._log, self._guard_input)
         self.context = PluginContext(entry.name, self._log, gate, ros, server, self.guard)
         self.plugin = kind.__new__(kind)
         self.plugin.config, self.plugin.context = read_settings(kind, entry), self.context
@@ -93,6 +93,10 @@ class HostedPlugin:
             summary = f"plugin '{self.entry.name}' raised {self.stats.fault}, and is switched off"
             self._server.sim.fault = PluginError(f"{summary}\n{traceback.format_exc().rstrip()}")
             self.close()
+
+    def _guard_input(self, what: str, function: Callable[[], None]) -> None:
+        self.guard(what, function)
+        self._server.sim.world.stepper.invalidate()  # It may have written to the data.
 
     def seed(self) -> None:
         key = self._server.sim.episode.key(f"plugin:{self.entry.name}")

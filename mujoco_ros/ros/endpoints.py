@@ -105,6 +105,7 @@ class RosEndpoints:
                 topic.counted(topic.port.count, False)
 
     def clear(self) -> None:
+        self._pool.server.loop.outbox.flush()
         for port, use in self._held:
             port.uses.remove(use)
         for topic in self._topics:

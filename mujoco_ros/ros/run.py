@@ -95,6 +95,8 @@ def run(
             server.loop.running = settings.unpause if settings.running is None else settings.running
             models.load_at_start(server).add_done_callback(loaded)
             node.offer(loaded)
+        if settings.modelfile is None and not settings.model.topic:
+            server.log.warning("no `modelfile` is set for this node; waiting for `reload`")
         server.closed.wait()
     finally:
         server.close()

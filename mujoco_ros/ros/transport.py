@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from mujoco_ros.config.paths import find_package
+from mujoco_ros.errors import ConfigError
 
 _PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
 _SPARE_SHARED_MEMORY = 256 << 20  # A few servers would fill a container's 64 MiB, and crash.
@@ -20,8 +21,22 @@ def is_embedded() -> bool:
 def prepare_embedded_runtime() -> None:
     """What sourcing a setup file would do. Discovery stays on this machine by default."""
     if is_embedded():
+        if (wanted := os.environ.get("RMW_IMPLEMENTATION")) not in (None, "", "rmw_fastrtps_cpp"):
+            raise ConfigError(
+                f"RMW_IMPLEMENTATION is {wanted}, but the embedded runtime has Fast DDS only;"
+                " unset it, or source a ROS 2 installation"
+            )
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+
+
+def check_shared_memory() -> str:
+    """Raises OSError if there is too little for the profile."""
+    free = shutil.disk_usage("/dev/shm").free
+    text = f"/dev/shm has {free >> 20} MiB free"
+    if free < _SPARE_SHARED_MEMORY:
+        raise OSError(f"{text}, so large images may get lost")
+    return text
 
 
 def _fast_dds_major() -> int:
@@ -43,7 +58,7 @@ def choose_fast_dds_profile() -> None:
     if in_folder or any(map(os.environ.get, _PROFILE_VARIABLES.values())):
         return
     with contextlib.suppress(OSError):
-        if shutil.disk_usage("/dev/shm").free >= _SPARE_SHARED_MEMORY:
-            major = _fast_dds_major()
-            profile = Path(__file__).with_name(f"fastdds_{major}.xml")
-            os.environ[_PROFILE_VARIABLES[major]] = str(profile)
+        check_shared_memory()
+        major = _fast_dds_major()
+        profile = Path(__file__).with_name(f"fastdds_{major}.xml")
+        os.environ[_PROFILE_VARIABLES[major]] = str(profile)

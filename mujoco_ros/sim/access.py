@@ -49,7 +49,7 @@ class Gate:
         for body, pose in poses.items():
             for name in (body, *(frame for frame in pose[2:] if frame not in ("", "world"))):
                 if name not in self._mocap_bodies:
-                    what = f"body '{name[:200]}', which is not in eval_mocap_bodies"
+                    what = f"body '{name!s:.200}', which is not in eval_mocap_bodies"
                     self.check(Access.CHANGE, what, admin_hash)
 
     def check_joints(

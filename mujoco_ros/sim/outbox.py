@@ -18,10 +18,17 @@ class Outbox:
         """For the calling thread."""
         return self._gatherer == threading.get_ident()
 
+    def flush(self) -> None:
+        if self.is_gathering():
+            held, self.held = self.held, []
+            for publish, message in held:
+                publish(message)
+
     def __enter__(self) -> None:
         self._gatherer = threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
-        held, self.held, self._gatherer = self.held, [], None
-        for publish, message in held:
-            publish(message)
+        try:
+            self.flush()
+        finally:
+            self._gatherer = None

@@ -68,6 +68,8 @@ def inverse(pose: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
 
 
 def in_world(sim: Simulation, what: str, pose: Pose) -> tuple[Floats, Floats]:
+    if not isinstance(pose, tuple | list) or len(pose) < 2 or isinstance(pose[0], int | float):
+        raise RequestError(f"{what}: a pose is given as Pose(position, quaternion)")
     local = finite(f"{what}: the position", pose[0], 3), unit_quaternion(what, pose[1])
     frame = pose[2] if len(pose) > 2 else "world"
     if frame in ("", "world"):

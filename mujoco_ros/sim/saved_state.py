@@ -23,6 +23,7 @@ from mujoco_ros.sim.wrenches import Wrench
 STATE_FIELDS = (
     *("qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied", "xfrc_applied"),
     *("eq_active", "mocap_pos", "mocap_quat", "userdata", "plugin_state", "plastic"),
+    *("flexvert_lambda", "flexvert_conage"),  # IPC contact carries these from step to step.
 )
 # They hold more than Runtime Options show. Their bits are those of one MuJoCo release.
 _FLAGS = ("disableflags", "enableflags", "disableactuator")

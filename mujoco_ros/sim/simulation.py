@@ -85,7 +85,8 @@ class Simulation:
     def _run_hooks(self, hooks: list[Callable[[], None]]) -> bool:
         if not hooks:
             return True
-        if not self.refresh(_MOTION):
+        # Sensors too, or what a hook reads of them would depend on who else has observed.
+        if not self.refresh(self.sensors.stage_of_all):
             return False
         for hook in tuple(hooks):
             hook()

@@ -37,6 +37,8 @@ _STATE = {
     "act": "act",
     "eq_active": "equalities",
 }
+# State in which that of spawned parts comes last.
+_APPENDED = ("userdata", "plugin_state", "plastic", "flexvert_lambda", "flexvert_conage")
 _KEYFRAME = {
     "key_qpos": "qpos",
     "key_qvel": "qvel",
@@ -163,7 +165,7 @@ class Transfer:
         for kind, fields in (("actuators", history), ("sensors", history[::-1])):
             for before_range, after_range in self._ranges(kind, fields[0], "nhistory", fields[1]):
                 new.history[after_range] = old.history[before_range]
-        for name in ("userdata", "plugin_state", "plastic"):  # Spawned parts come last in these.
+        for name in _APPENDED:
             if hasattr(old, name) and len(source := getattr(old, name)) <= len(getattr(new, name)):
                 getattr(new, name)[: len(source)] = source
 

@@ -69,7 +69,6 @@ void BindCapture(py::module_& module) {
           NoGil());
   py::class_<Consumer>(module, "Consumer")
       .def("pop", &Consumer::Pop)
-      .def("has_room", &Consumer::HasRoom)
       .def("captures", &Consumer::Captures);
 }
 

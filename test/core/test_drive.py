@@ -119,6 +119,10 @@ def test_a_mocap_target_may_be_given_in_a_bodys_frame(make_env):
         ({"mocap": {"box": Pose()}}, "not a mocap body"),
         ({"mocap": {"target": Pose(quaternion=(0, 0, 0, 0))}}, "quaternion is zero"),
         ({"cameras": ["ear"]}, "no such camera 'ear'"),
+        ({"cameras": "ear"}, "no such camera 'ear'"),
+        ({"joints": [0.1, 0.2]}, "joints maps names"),
+        ({"joints": {"elbow": [1, 2]}}, "joints maps names"),
+        ({"mocap": {"target": (0, 0, 1)}}, "a pose is given as Pose"),
     ],
 )
 def test_one_bad_part_refuses_the_whole_request(make_env, bad, message):

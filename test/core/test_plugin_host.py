@@ -20,6 +20,16 @@ def forget_calls():
     CALLS.clear()
 
 
+def test_what_a_hook_reads_and_does_is_the_same_for_any_observer(make_env):
+    left, watched = (make_env(ZOO, MujocoPlugins=[plugin("Feedback")]) for _ in range(2))
+    left.step_and_observe(50, joints={"rail": 0.5})
+    watched.step_and_observe(0, joints={"rail": 0.5})
+    for _ in range(50):
+        state_of(watched)
+        watched.step(1)
+    assert state_of(watched) == state_of(left)
+
+
 def test_hooks_run_in_order(make_env):
     env = make_env(ZOO, MujocoPlugins=[plugin("Recorder", name="a"), plugin("Recorder", name="b")])
     env.step(1)

@@ -4,12 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mujoco
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.episodes import PLUGINS, carry_on, eventful_start
-from support.models import INTEGRATORS, ROOT, ZOO, state_of
+from support.models import INTEGRATORS, ROOT, ZOO, mjcf, qpos_of, state_of
 
 from mujoco_ros import StateError
 
@@ -112,3 +113,23 @@ def test_noise_depends_on_seed_episode_and_step_alone(make_env):
     assert [env.step_and_observe(1).sensors["accel"].tolist() for _ in range(10)][-1] == first
     env.reset(seed=4)
     assert env.step_and_observe(10).sensors["accel"].tolist() != first
+
+
+@pytest.mark.skipif(
+    not hasattr(mujoco.MjModel, "flex_ipc"), reason="this MuJoCo has no IPC contact"
+)
+def test_a_cloth_in_ipc_contact_continues_bit_for_bit(make_env):
+    cloth = """<flexcomp name="f" type="grid" count="3 3 1" spacing=".2 .2 .2" pos="0 0 0.05"
+        euler="3 2 0" dim="2" radius="0.03"><edge equality="true"/><contact ipc="true"/></flexcomp>"""
+    floor, options = (
+        '<geom type="plane" size="3 3 1"/>',
+        '<option integrator="discrete" solver="CG"/>',
+    )
+    env = make_env(mjcf(floor + cloth, options))
+    env.step(60)
+    saved = env.save_state()
+    env.step(50)
+    first = qpos_of(env)
+    env.restore_state(saved)
+    env.step(50)
+    assert qpos_of(env).tobytes() == first.tobytes()

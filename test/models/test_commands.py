@@ -192,5 +192,10 @@ def test_doctor_reports_and_says_how_to_mend(capsys, monkeypatch):
         output := capsys.readouterr().out
     )
     assert "ok       cameras                egl on " in output
+    monkeypatch.setenv("DISPLAY", "nonsense")
+    monkeypatch.setitem(sys.modules, "diagnostic_msgs.msg", None)
+    assert main(["doctor"]) == 1
+    output = capsys.readouterr().out
+    assert "common-interfaces" in output and "cannot open the display 'nonsense'" in output
     monkeypatch.setitem(sys.modules, "rclpy.utilities", None)
     assert main(["doctor"]) == 1 and "-> source a ROS 2 installation" in capsys.readouterr().out

@@ -13,12 +13,14 @@ from mujoco_ros_msgs import action, srv
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import Int32
 from std_srvs.srv import Empty
 from support.models import INTEGRATORS, ROOT, UNSTABLE, ZOO, fetch, plain
 from support.plugins import plugin
 from support.ros import pixels, server_command, stamp
 
 from mujoco_ros.messages import nanoseconds, xyz
+from mujoco_ros.ros.transport import is_embedded
 
 
 def times(clock):
@@ -104,6 +106,16 @@ def test_an_unbounded_run_has_sent_every_state_in_order_when_it_pauses(serve):
         mujoco.mj_step(model, data, 50)
 
 
+def test_an_unbounded_run_sends_what_a_plugin_published_before_its_fault(serve):
+    # The idle one keeps the topic up: DDS may drop the last messages of a publisher that has gone.
+    plugins = [plugin("Countdown"), plugin("Countdown", name="idle", counts=False)]
+    client = serve(ZOO, realtime=-1, MujocoPlugins=plugins)
+    numbers = client.subscribe(Int32, "left", first=False)
+    client.until(lambda: "counting" in client.process.output)
+    client.ok(srv.SetPause, "set_pause", paused=False)
+    client.until(lambda: [number.data for number in numbers] == [3, 2, 1, 0])
+
+
 def test_fast_dds_takes_the_servers_profile(serve):
     if "fastrtps" not in get_rmw_implementation_identifier():
         pytest.skip("the middleware is not Fast DDS")
@@ -186,6 +198,12 @@ def test_a_bad_start_gives_one_message_and_a_failing_status(serve, model, settin
     assert message in process.output and len(process.output.splitlines()) == 1
 
 
+@pytest.mark.skipif(not is_embedded(), reason="a sourced ROS may have that middleware")
+def test_another_middleware_than_the_embedded_one_is_refused(serve):
+    process = serve(ZOO, wait=False, variables={"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}).process
+    assert process.wait() == 1 and "has Fast DDS only" in process.output
+
+
 def test_a_bad_reload_leaves_the_old_model_running(serve, write):
     client = serve(ZOO, unpause=True)
     response = client.call(srv.Reload, "reload", model="<mujoco><oops/></mujoco>")
@@ -201,6 +219,7 @@ def test_without_a_model_it_waits_for_one_and_a_topic_may_change_its_type(serve)
     from geometry_msgs.msg import PointStamped, QuaternionStamped
 
     client = serve(wait=False)
+    client.until(lambda: "waiting for `reload`" in client.process.output)
     assert not client.info().model_valid and "Loading Window" in client.set({"density": 1.0}).reason
     client.ok(srv.Reload, "reload", model=ZOO)
     client.node.destroy_subscription(client.subscribe(PointStamped, "tip").subscription)

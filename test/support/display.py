@@ -13,6 +13,7 @@ def virtual_display(*options):
         "Xvfb",
         "-displayfd",
         "1",
+        "-noreset",  # Or it refuses connections for a moment whenever its last client leaves.
         "-nolisten",
         "tcp",
         "-screen",

@@ -83,3 +83,30 @@ class Talker(Plugin):
         ros.service(Trigger, "~/undeclared_service", lambda *_: None)
         node.create_publisher(Empty, "~/raw", 1)
         node.create_service(Trigger, "~/raw_service", lambda _, response: response)
+
+
+class Countdown(Plugin):
+    """Publishes at every step, and raises after 0."""
+
+    class Config(BaseModel):
+        counts: bool = True
+
+    def on_load(self, model, data):
+        self.left = [0, 1, 2, 3]
+        self.topic = self.context.ros.publisher("std_msgs/msg/Int32", "~/left")
+        self.topic.watch(lambda joined: self.context.logger.info("counting"))
+        self.context.every(0, self.count).active = self.config.counts
+
+    def count(self):
+        message = self.topic.message()
+        message.data = self.left.pop()
+        self.topic.publish(message)
+
+
+class Feedback(Plugin):
+    """Drives ZOO's elbow by an accelerometer, and changes the cart's gains on the way."""
+
+    def before_step(self, model, data):
+        data.ctrl[1] = 1e-4 * data.sensor("accel").data[2]
+        if self.context.episode_ns == 20_000_000:
+            self.context.set_default_gains("rail", 5, 1)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.cameras import frames, geometry
@@ -10,6 +13,7 @@ from mujoco_ros.cameras.camera import Camera
 from mujoco_ros.cameras.frames import Frame
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.core.server import Server, operation
+from mujoco_ros.errors import RequestError
 from mujoco_ros.native import render
 from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.commands import new_future, settle
@@ -26,6 +30,23 @@ class Commands:
     actuators: Sequence[str]
     ctrl: Sequence[float]
     mocap: Mapping[str, Pose]
+
+    @classmethod
+    def of(cls, joints: Any, actuators: Any, mocap: Any) -> "Commands":
+        """From the mappings that MujocoEnv takes, each of which may be None."""
+        joints, actuators, mocap = ({} if at is None else at for at in (joints, actuators, mocap))
+        try:
+            targets = {
+                name: JointTarget(*map(float, at if isinstance(at, JointTarget) else [at]))
+                for name, at in joints.items()
+            }
+            ctrl = [float(x) for values in actuators.values() for x in np.ravel(values)]
+            return cls(targets, list(actuators), ctrl, dict(mocap.items()))
+        except (AttributeError, TypeError, ValueError) as error:
+            raise RequestError(
+                "joints maps names to a number or a JointTarget, actuators to numbers, and mocap"
+                f" to a Pose ({error})"
+            ) from None
 
 
 @dataclass(frozen=True)
