@@ -81,9 +81,10 @@ class Assembly:
             for key, element in elements.items():
                 if _TAG in key:
                     element.name = ""
-        for top_key, top in keyed["bodies"].items() if self.deleted else ():
+        bodies = keyed["bodies"]
+        for top_key, top in bodies.items() if self.deleted else ():
             label = top_key.replace(_TAG, "body_")  # What it was called before the ids shifted.
-            if top_key.startswith(_TAG) and top.parent.name == "world" and not spec.body(label):
+            if top_key.startswith(_TAG) and top.parent.name == "world" and label not in bodies:
                 top.name = label
         model = description.compile()
         ids = {
@@ -94,11 +95,14 @@ class Assembly:
 
 
 def _delete(spec: mujoco.MjSpec, bodies: frozenset[str]) -> None:
+    """In MuJoCo 3, `spec.body` does not find a name that was given after parsing."""
     for key in sorted(bodies):
-        spec.delete(spec.body(key))
+        spec.delete(next(body for body in spec.bodies if body.name == key))
+    left = {body.name for body in spec.bodies}
     for follower in (*spec.cameras, *spec.lights):
-        if follower.targetbody and not spec.body(follower.targetbody):
-            follower.mode, follower.targetbody = mujoco.mjtCamLight.mjCAMLIGHT_FIXED, ""
+        if follower.targetbody and follower.targetbody not in left:
+            follower.mode = mujoco.mjtCamLight.mjCAMLIGHT_FIXED
+            follower.targetbody = "world"  # With none, MuJoCo 3 would keep the old target's id.
 
 
 def _rename(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:

@@ -34,7 +34,8 @@ def _keep_files(spec: mujoco.MjSpec) -> None:
     assets = [(at, spec.meshdir) for at in (*spec.meshes, *spec.hfields)]
     for asset, folder in assets + [(at, spec.texturedir) for at in spec.textures]:
         path = Path(spec.modelfiledir, folder, asset.file)
-        if asset.file and asset.name and not spec.strippath and path.is_file():
+        if asset.file and not spec.strippath and path.is_file():
+            asset.name = asset.name or path.stem  # MuJoCo 3 would name it after the copy.
             asset.file = str(mesh_cache.kept(path))
 
 
