@@ -19,15 +19,11 @@ def main() -> None:
     import latency
     import physics
 
-    groups = {
-        **{
-            at.__name__: at
-            for at in (physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep)
-        },
-        **{at.__name__: at for at in (cameras.drawing, cameras.delivery, cameras.demo)},
-        **{at.__name__: at for at in (footprint.start, physics.scaling, physics.viewers)},
-        "growth": lambda: footprint.growth(given.minutes),
-    }
+    measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
+    measures += [cameras.drawing, cameras.delivery, cameras.demo]
+    measures += [footprint.start, physics.scaling, physics.viewers]
+    groups = {at.__name__: at for at in measures}
+    groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(groups)}; all by default")
     parser.add_argument("--minutes", type=float, default=0.5, help="for how long to watch memory")

@@ -17,7 +17,9 @@ from mujoco_ros.model.failures import (
     MissingFileError,
     SyntaxFaultError,
 )
-from mujoco_ros.model.findings import Finding
+from mujoco_ros.model.findings import Finding, Severity
+from mujoco_ros.model.reader import require_file
+from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.usd import loader, rules
 from mujoco_ros.plugin.topic_names import check_distinct, topic_part
 from mujoco_ros.sim.schedule import Stage
@@ -27,13 +29,13 @@ _TRIAL_STEPS = 200
 _DEEP_METRES = 0.01
 
 
-def _split(severity: str, rule: str, text: str, place: str) -> Finding:
+def _split(severity: Severity, rule: str, text: str, place: str) -> Finding:
     """The server's messages have the form `place: problem; mend`."""
     problem = text.removeprefix(f"{place}: ")
     problem, mend = (
         problem.rsplit("; ", 1) if "; " in problem and rule != "model" else (problem, "")
     )
-    return Finding("error" if severity == "error" else "warning", rule, place, problem, mend)
+    return Finding(severity, rule, place, problem, mend)
 
 
 def _blame(layer: Layer, text: str) -> tuple[str, Layer] | None:
@@ -140,8 +142,7 @@ def _load_past_mistakes(layer: Layer, file: Path, model_loads: bool) -> Iterator
 
 def check(file: Path, config: str | None) -> list[Finding]:
     """Raises if the model or the config cannot be read at all."""
-    if not file.is_file():
-        raise MissingFileError(f"{file}: no such model file")
+    require_file(ModelSource(file))
     layer = Sources.from_argument(config).merged() | flatten({"modelfile": str(file)})
     is_usd = file.suffix.lower() in loader.USD_SUFFIXES
     findings = rules.check_stage(rules.open_stage(file)) if is_usd else []

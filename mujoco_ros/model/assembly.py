@@ -96,8 +96,8 @@ class Assembly:
 
 def _delete(spec: mujoco.MjSpec, bodies: frozenset[str]) -> None:
     """In MuJoCo 3, `spec.body` does not find a name that was given after parsing."""
-    for key in sorted(bodies):
-        spec.delete(next(body for body in spec.bodies if body.name == key))
+    for body in [body for body in spec.bodies if body.name in bodies]:
+        spec.delete(body)
     left = {body.name for body in spec.bodies}
     for follower in (*spec.cameras, *spec.lights):
         if follower.targetbody and follower.targetbody not in left:

@@ -16,6 +16,7 @@ from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.reader import read_urdf
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
 
+XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
 _PROLOGUE = re.compile(rb"<!--.*?-->|<\?.*?\?>|<![^>]*>", re.DOTALL)
 _FORMATS = "the formats are MJCF, MJB, URDF, xacro and USD"
 
@@ -25,14 +26,14 @@ def _root_tag(content: bytes) -> str:
     return found[1].decode() if found else ""
 
 
-def _require_file(source: ModelSource) -> None:
+def require_file(source: ModelSource) -> None:
     if source.path is not None and not os.path.isfile(source.path):
         raise MissingFileError(f"{source}: no such model file")
 
 
 def read_description(source: ModelSource, settings: ModelSettings) -> Description:
     """As the file has it: without load options. XML is told apart by its root, not its suffix."""
-    _require_file(source)
+    require_file(source)
     if source.suffix in USD_SUFFIXES:
         return read_usd(source)
     content = source.content()
@@ -40,7 +41,7 @@ def read_description(source: ModelSource, settings: ModelSettings) -> Descriptio
     if root == "robot":
         return read_urdf(source, content, settings)
     if root != "mujoco" and source.suffix not in ARCHIVE_SUFFIXES:
-        if root or source.suffix not in ("", ".xml", ".mjcf", ".urdf", ".xacro"):
+        if root or source.suffix not in ("", *XML_SUFFIXES):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
             raise FormatError(f"{source}: {found}; {_FORMATS}")
         raise SyntaxFaultError(f"{source}: it is not XML; {_FORMATS}")
@@ -55,7 +56,7 @@ def compile_model(
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips cameras on bodies that the model lacks."""
     if source.suffix == ".mjb":
-        _require_file(source)
+        require_file(source)
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
         with source.blamed():

@@ -15,13 +15,12 @@ from mujoco_ros.core.rebuild import rebuild
 from mujoco_ros.core.server import READY, Server, operation
 from mujoco_ros.errors import ConfigError, RequestError, StateError
 from mujoco_ros.model.assembly import Assembly
+from mujoco_ros.model.reader import XML_SUFFIXES
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim import derived, entities
 from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.commands import new_future, settle
 from mujoco_ros.sim.loop import StepRequest
-
-_MODEL_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
 
 
 class RunState(enum.IntEnum):
@@ -180,7 +179,7 @@ def list_models(server: Server, default: str, more: Sequence[str], tolerant: boo
             found = itertools.islice(
                 paths.resolve(source, Path.cwd()).iterdir(), limits.REQUEST_ITEMS
             )
-            files += sorted(path for path in found if path.suffix.lower() in _MODEL_SUFFIXES)
+            files += sorted(path for path in found if path.suffix.lower() in XML_SUFFIXES)
         except (OSError, ConfigError) as error:
             problems.append(f"{source[:200]}: {getattr(error, 'strerror', error)}")
             default_failed = default_failed or source is default

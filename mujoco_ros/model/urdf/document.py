@@ -60,8 +60,14 @@ class Files:
 
     def __init__(self, source: ModelSource, settings: ModelSettings) -> None:
         self._folder, self._extra = source.folder, settings.package_paths
+        self._packages: dict[str, Path] = {}  # A search reads many manifests.
 
     def package(self, name: str) -> Path:
+        if name not in self._packages:
+            self._packages[name] = self._search(name)
+        return self._packages[name]
+
+    def _search(self, name: str) -> Path:
         above = [self._folder.resolve(), *self._folder.resolve().parents]
         found = paths.find_package(name, self._extra) or paths.package_among(name, above)
         if found is None:

@@ -40,11 +40,7 @@ def _refuse_what_would_crash(source: ModelSource, stage: Any) -> None:
             raise ModelError(
                 f"{place}: mjc:target must name exactly one prim that exists [{rules.RULE}]"
             )
-        ends = [
-            rules.authored(actuator, f"{name}:{end}")
-            for name in rules.RANGES
-            for end in ("min", "max")
-        ]
+        ends = [rules.authored(actuator, name) for name in rules.RANGE_ENDS]
         arrays = [x for name in rules.ARRAYS for x in rules.authored(actuator, name) or ()]
         if any(x is not None and math.isnan(x) for x in (*ends, *arrays)):
             raise ModelError(f"{place}: a range or a gain is NaN [{rules.RULE}]")

@@ -11,6 +11,7 @@ from mujoco_ros.model.findings import Finding
 
 RULE = "MUJOCO.DJ.002"
 RANGES = ("mjc:ctrlRange", "mjc:forceRange")
+RANGE_ENDS = tuple(f"{name}:{end}" for name in RANGES for end in ("min", "max"))
 ARRAYS = ("mjc:gainPrm", "mjc:biasPrm")
 
 
@@ -153,8 +154,7 @@ def _authored_type(prim: Any, name: str) -> str:
 
 def single_precision(actuator: Any) -> list[str]:
     """The attributes that MuJoCo's loader drops without a word, since it asks for doubles."""
-    names = [*(f"{name}:{end}" for name in RANGES for end in ("min", "max")), *ARRAYS]
-    present = (name for name in names if authored(actuator, name) is not None)
+    present = (name for name in (*RANGE_ENDS, *ARRAYS) if authored(actuator, name) is not None)
     return [name for name in present if _authored_type(actuator, name).startswith("float")]
 
 
