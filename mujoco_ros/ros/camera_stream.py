@@ -62,7 +62,7 @@ class CameraStream:
                 outlet.topic.watch(partial(self._follow, outlet))
                 self._outlets.append(outlet)
             self._consumer = rig.renderer.core.consumer(False, _QUEUE_DEPTH)
-            self._demand = camera.stream = Demand(self._consumer, self._wanted(), self._captured)
+            camera.stream = Demand(self._consumer, self._wanted(), self._captured)
             camera.update()
 
     def close(self) -> None:
@@ -70,6 +70,7 @@ class CameraStream:
         self.camera.update()
         if self._tf_task is not None:
             self._tf_task.cancel()
+            self._tf_task = None  # It points back here, and a cycle would keep the model.
         self.endpoints.clear()
 
     def _wanted(self) -> int:
@@ -79,11 +80,12 @@ class CameraStream:
         return not (self._loop.running or self._loop.requests or self._sim.diverged)
 
     def _follow(self, outlet: _Outlet, joined: bool) -> None:
-        self._demand.planes = self._wanted()
+        assert self.camera.stream is not None
+        self.camera.stream.planes = self._wanted()
         self.camera.update()
         if joined and self._at_rest():
             outlet.sent = -1
-            self.camera.capture_due(self._demand)
+            self.camera.resend()
 
     def _follow_tf(self, joined: bool) -> None:
         assert self._tf_task is not None

@@ -109,7 +109,7 @@ class RosEndpoints:
         for port, use in self._held:
             port.uses.remove(use)
         for topic in self._topics:
-            topic.closed, topic.subscribed = True, False
+            topic.close()
         self._held, self._topics = [], []
         self._frames.remove(self._owner)
 

@@ -135,6 +135,10 @@ class Topic(Publisher):
         else:
             entity.publish(message)
 
+    def close(self) -> None:
+        """Listeners point back here, and that cycle would keep a replaced model in memory."""
+        self.closed, self.subscribed, self._listeners = True, False, []
+
     def watch(self, listener: Callable[[bool], None]) -> None:
         self._listeners.append(listener)
 

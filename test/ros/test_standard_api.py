@@ -356,6 +356,22 @@ def test_a_box_falls_into_view_while_the_arm_follows_a_trajectory(serve):
     assert np.abs(np.diff([message.velocity[0] for message in joints])).max() < 0.05
 
 
+def test_200_rounds_of_spawn_and_delete_leave_the_state_and_the_memory_as_they_were(serve):
+    client = serve(ZOO)
+    before = client.ok(own.SaveState, "save_state").state
+
+    def memory_after(rounds):
+        for _ in range(rounds):
+            ask(client, "spawn_entity", name="thing", uri=BOX, initial_pose=at(4, 4, 1))
+            ask(client, "delete_entity", entity="thing")
+        memory = client.process.process.memory_info()
+        return memory.rss - memory.shared
+
+    settled = memory_after(20)
+    assert memory_after(200) - settled < 5 << 20
+    client.ok(own.RestoreState, "restore_state", state=before)  # Another model would refuse it.
+
+
 def test_evaluation_mode_leaves_only_features_and_run_state(serve):
     client = serve(ZOO, eval_mode=True, admin_hash="x", eval_allow_step=True)
     assert client.call(srv.GetSimulatorFeatures, "get_simulator_features").features.features
