@@ -23,6 +23,8 @@ PYTHON = VENV / "bin" / "python"
 SYSTEM_PACKAGES = ["g++", "cmake", "ninja-build", "libegl1", "libegl-mesa0", "libgl1-mesa-dri"]
 SYSTEM_PACKAGES += ["libgl1", "libopengl0", "libglfw3"]
 TEST_SYSTEM_PACKAGES = ["git", "libgtest-dev", "libosmesa6", "xvfb", "xdotool", "libxcursor1"]
+if Path("/etc/dpkg/origins/debian").exists() and not Path("/etc/dpkg/origins/ubuntu").exists():
+    TEST_SYSTEM_PACKAGES += ["chromium"]  # Ubuntu has it only as a snap.
 NATIVE_SOURCES = ["CMakeLists.txt", "setup.py", "package.xml", "mujoco_ros_msgs", "render_core"]
 NATIVE_SOURCES += ["mujoco_ros/sim/native"]
 

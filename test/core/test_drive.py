@@ -119,6 +119,7 @@ def test_a_mocap_target_may_be_given_in_a_bodys_frame(make_env):
         ({"mocap": {"box": Pose()}}, "not a mocap body"),
         ({"mocap": {"target": Pose(quaternion=(0, 0, 0, 0))}}, "quaternion is zero"),
         ({"cameras": ["ear"]}, "no such camera 'ear'"),
+        ({"cameras": ["eye"] * 10_001}, "number of cameras.*10000"),
         ({"cameras": "ear"}, "no such camera 'ear'"),
         ({"joints": [0.1, 0.2]}, "joints maps names"),
         ({"joints": {"elbow": [1, 2]}}, "joints maps names"),

@@ -179,3 +179,10 @@ def test_mjcf_loads_under_any_suffix_with_its_includes(write, name):
     write("part.xml", OTHER)
     with MujocoEnv(write(name, '<mujoco><include file="part.xml"/></mujoco>')) as env:
         assert env.step_and_observe(0).joint_names == ("shoulder",)
+
+
+def test_a_model_text_beyond_the_limit_is_refused(make_env):
+    env = make_env(ZOO)
+    with pytest.raises(ValueError, match=r"length of the model text.*67108864"):
+        env.load_from_string(ZOO + " " * (64 << 20))
+    assert env.step_and_observe(0).joint_names == ("shoulder", "elbow", "rail")

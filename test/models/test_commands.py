@@ -16,6 +16,7 @@ from mujoco_ros.model.usd.loader import has_decoder
 from mujoco_ros.sim.stages import STAGES
 
 USD = Path(__file__).parent / "usd"
+# As the reference checker of SimReady Foundation 2026.8.0 gives them.
 VERDICTS = dict(line.split("\t") for line in (USD / "verdicts.tsv").read_text().splitlines()[1:])
 needs_decoder = pytest.mark.skipif(
     not has_decoder(), reason="this MuJoCo has no USD decoder; ./dev matrix runs one that has"

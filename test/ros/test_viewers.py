@@ -11,6 +11,7 @@ import pytest
 from mujoco_ros_msgs import srv
 from PIL import ImageGrab
 from sensor_msgs.msg import Image
+from simulation_interfaces.srv import SpawnEntity
 from support.browser import Browser
 from support.display import virtual_display
 from support.models import ZOO, mjcf
@@ -43,6 +44,11 @@ def speed(client):
         srv.GetBodyState, "get_body_state", name="ball", admin_hash="x"
     ).state.twist.twist
     return abs(twist.linear.x) + abs(twist.linear.y) + abs(twist.linear.z)
+
+
+def spawn_a_blue_shell(client):
+    shell = mjcf('<geom size="1.1" rgba="0 0 1 1" contype="0" conaffinity="0"/>')
+    client.call(SpawnEntity, "spawn_entity", name="shell", resource_string=shell)
 
 
 class Screen:
@@ -114,6 +120,8 @@ def test_the_window_shows_follows_and_controls_the_simulation_beside_egl_cameras
     client.until(lambda: speed(client) == 0)
     client.ok(srv.Reload, "reload", model=BALL.replace("1 0 0 1", "0 1 0 1"))
     client.until(lambda: fills_the_middle(screen.picture(), 1))
+    spawn_a_blue_shell(client)
+    client.until(lambda: fills_the_middle(screen.picture(), 2))
     screen.do("key", "ctrl+q")
     assert client.process.wait(20) == 0
 
@@ -140,6 +148,8 @@ def test_the_page_shows_follows_and_controls_the_simulation_on_loopback(serve, t
         client.until(lambda: not client.info().paused or browser.press_space(), 60)
         client.ok(srv.Reload, "reload", model=BALL.replace("1 0 0 1", "0 1 0 1"))
         client.until(lambda: fills_the_middle(browser.picture(), 1), 60)
+        spawn_a_blue_shell(client)
+        client.until(lambda: fills_the_middle(browser.picture(), 2), 60)
     assert client.process.stop() == 0 and not viewer.is_running()
 
 
