@@ -29,7 +29,6 @@ def start() -> Iterator[Row]:
     ours, theirs = alternate(
         lambda: first_clock(server(path, render_offscreen=False)),
         lambda: first_clock(baseline("minimal_start", path)),
-        repeats=5,
     )
     for what, own, other, unit in (
         ("start to the first /clock", ours, theirs, "s"),
