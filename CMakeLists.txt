@@ -7,10 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND "${Python3_EXECUTABLE}" -m pybind11 --cmakedir
-  OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-find_package(pybind11 CONFIG REQUIRED HINTS "${pybind11_hint}")
+include(runtime/find_pybind11.cmake)
 
 add_subdirectory(render_core)
 

@@ -30,6 +30,8 @@ PLUGINS = {
     "ground_truth": "ground_truth:GroundTruth",
     "contacts": "contacts:Contacts",
 }
+MODULES = ["_render", "_stepper", *["_lockstep"] * interfaces_build.has_ros()]
+RELEASE = {"CMAKE_BUILD_TYPE": "Release"}
 
 
 def files_under(folder: Path, base: Path) -> dict[Path, list[Path]]:
@@ -62,17 +64,20 @@ class BuildWithCMake(build_ext):
         stage = work / "stage"
         shutil.rmtree(stage, ignore_errors=True)
         options = {
-            "CMAKE_BUILD_TYPE": "Release",
             "WITH_GUI": os.environ.get("WITH_GUI") or "ON",
             "OFFSCREEN_BACKEND": os.environ.get("OFFSCREEN_BACKEND") or "ANY",
         }
-        cmake_build.install(ROOT, work / "native", stage, options)
+        cmake_build.install(ROOT, work / "native", stage, RELEASE | options)
+        interfaces_build.install_all(work, stage)
+        modules = work / "native" / "modules"
+        if interfaces_build.has_ros():
+            source, env = ROOT / "mujoco_ros/ros/native", interfaces_build.environment(stage)
+            cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
         for extension in self.extensions:
             target = Path(self.get_ext_fullpath(extension.name))
             target.parent.mkdir(parents=True, exist_ok=True)
             target.unlink(missing_ok=True)  # A running process may have the old file mapped.
-            shutil.copy2(work / "native" / "modules" / target.name, target)
-        interfaces_build.install_all(work, stage)
+            shutil.copy2(modules / target.name, target)
         logging.getLogger().setLevel(logging.WARNING)  # Or each of a thousand files gets a line.
         staged = files_under(stage, stage).items()
         self.distribution.data_files += [(str(to), list(map(str, files))) for to, files in staged]
@@ -101,7 +106,7 @@ setup(
     package_dir={"mujoco_ros_plugins": "plugins"},
     package_data={"mujoco_ros": ["py.typed", "*.pyi", "ros/*.xml"]},
     data_files=shared_data(),
-    ext_modules=[Extension("mujoco_ros._render", []), Extension("mujoco_ros._stepper", [])],
+    ext_modules=[Extension(f"mujoco_ros.{name}", []) for name in MODULES],
     cmdclass={"build_ext": BuildWithCMake},
     install_requires=[
         mujoco_requirement(),

@@ -33,10 +33,17 @@ def _can_fix_addresses() -> bool:
     return subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0
 
 
-def _steps() -> dict[str, list[Command]]:
+def _clang_tidy() -> list[Command]:
+    """For each build of the package's modules, on those of the sources that it compiles."""
     sources = [path for path in _cpp_files("*.cc") if path.parent.name != "test"]
-    database = next(ROOT.glob("build/mujoco_ros/**/native/compile_commands.json")).parent
-    tidy = ["run-clang-tidy.py", "-quiet", "-j", JOBS, "-p", str(database)]
+    options = ["-quiet", "-j", JOBS, "-extra-arg=-Wno-ignored-optimization-argument"]
+    databases = sorted(ROOT.glob("build/mujoco_ros/build/*/native*/compile_commands.json"))
+    if not databases:
+        raise SystemExit("dev: the build has left no compile_commands.json for clang-tidy")
+    return [["run-clang-tidy.py", *options, "-p", at.parent, *sources] for at in databases]
+
+
+def _steps() -> dict[str, list[Command]]:
     return {
         "format": [
             ["ruff", "format", "--check", "."],
@@ -44,7 +51,7 @@ def _steps() -> dict[str, list[Command]]:
         ],
         "lint": [["ruff", "check", "."], ["lint-imports", "--no-cache"]],
         "types": [["mypy"]],
-        "clang-tidy": [[*tidy, "-extra-arg=-Wno-ignored-optimization-argument", *sources]],
+        "clang-tidy": _clang_tidy(),
         "C++ tests": _cpp_tests("render_core", "", "render_core_test"),
         "ThreadSanitizer": _cpp_tests("tsan", "-fsanitize=thread -g1", "frame_boundary_test"),
         "AddressSanitizer": _cpp_tests("asan", "-fsanitize=address -g1", "frame_boundary_test"),

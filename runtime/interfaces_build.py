@@ -36,12 +36,22 @@ def _mend_exports(prefix: Path) -> None:
             path.write_text(mended)
 
 
-def _install(package: Path, work: Path, prefix: Path) -> None:
+def has_ros() -> bool:
+    return importlib.util.find_spec("rosidl_generator_py") is not None
+
+
+def environment(*prefixes: Path) -> dict[str, str]:
+    """One in which CMake finds the ROS packages, and first those in `prefixes`."""
     env = dict(os.environ)
     if wheels := _embedded_prefix():
         _mend_exports(wheels)
-        for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"):
-            env[name] = os.pathsep.join(filter(None, [str(wheels), env.get(name)]))
+        prefixes += (wheels,)
+    for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"):
+        env[name] = os.pathsep.join(filter(None, [*map(str, prefixes), env.get(name)]))
+    return env
+
+
+def _install(package: Path, work: Path, prefix: Path) -> None:
     version = sysconfig.get_python_version()
     options = {
         "BUILD_TESTING": "OFF",
@@ -51,12 +61,12 @@ def _install(package: Path, work: Path, prefix: Path) -> None:
         "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../../..",
     }
     print(f"Building the ROS interfaces of {package.name}", file=sys.stderr, flush=True)
-    cmake_build.install(package, work / package.name, prefix, options, env)
+    cmake_build.install(package, work / package.name, prefix, options, environment())
 
 
 def install_all(work: Path, prefix: Path) -> None:
     """Without ROS this builds nothing, and the package works from Python only."""
-    if importlib.util.find_spec("rosidl_generator_py") is None:
+    if not has_ros():
         print("No ROS found: building without mujoco_ros_msgs", file=sys.stderr)
         return
     _install(HERE.parent / "mujoco_ros_msgs", work, prefix)

@@ -15,7 +15,7 @@ from mujoco_ros.config.options import Patch
 from mujoco_ros.core.edge import Edge
 from mujoco_ros.errors import AccessError, StateError
 from mujoco_ros.sim.access import Access, Gate
-from mujoco_ros.sim.commands import new_future, settle
+from mujoco_ros.sim.commands import failed, new_future, settle
 from mujoco_ros.sim.event import Event
 from mujoco_ros.sim.loop import PhysicsLoop
 
@@ -105,9 +105,7 @@ class Server:
         try:
             self.gate.check(operation.access, operation.function.__name__, admin_hash)
         except AccessError as error:
-            refused = new_future()
-            refused.set_exception(error)
-            return refused
+            return failed(error)
         return self.loop.commands.submit(lambda: operation.function(self, *args, **kwargs))
 
     def call(

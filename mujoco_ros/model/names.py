@@ -1,5 +1,7 @@
 """Names to ids, with the valid names in the error."""
 
+import functools
+
 import mujoco
 
 from mujoco_ros.errors import UnknownNameError, nearest
@@ -55,12 +57,16 @@ class Names:
 
     def scalar_joints(self) -> dict[str, int]:
         """The named hinge and slide joints."""
+        return dict(self._scalar_joints)
+
+    @functools.cached_property
+    def _scalar_joints(self) -> dict[str, int]:
         types = self._model.jnt_type
         return {name: i for name, i in self.ids("joint").items() if JOINT_POSITIONS[types[i]] == 1}
 
     def find_scalar_joint(self, name: str, place: str = "") -> int:
-        joint = self.find("joint", name, place)
-        if JOINT_POSITIONS[self._model.jnt_type[joint]] != 1:
+        if (joint := self._scalar_joints.get(name)) is None:
+            self.find("joint", name, place)
             where = f"{place}: " if place else ""
             raise UnknownNameError(f"{where}'{name}' is not a hinge or slide joint")
         return joint

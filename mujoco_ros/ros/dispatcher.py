@@ -20,6 +20,8 @@ from rclpy.qos import QoSProfile
 from mujoco_ros import limits
 
 Reply = Callable[[Any], None]
+# Gets a new rclpy service, and returns the function that takes a request which has arrived.
+Attach = Callable[[Any], Callable[[], None]]
 # With ROS's default depth of 10, a client that sends more without waiting would lose some.
 SERVICE_QOS = QoSProfile(depth=limits.UNREAD_REQUESTS)
 
@@ -37,8 +39,9 @@ class Dispatcher:
         self._group = _HiddenFromExecutor()
         self._bell = node.create_guard_condition(lambda: None, self._group)
         self._changes: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
-        self._subscriptions: dict[Any, Callable[[Any], None]] = {}
-        self._services: dict[Any, Callable[[Any, Reply], None]] = {}
+        # Each with the function that takes what has arrived, and hands it on.
+        self._subscriptions: dict[Any, Callable[[], None]] = {}
+        self._services: dict[Any, Callable[[], None]] = {}
         self._alive = True
         self._thread = threading.Thread(target=self._run, name="ros-dispatch", daemon=True)
         self._thread.start()
@@ -47,21 +50,22 @@ class Dispatcher:
         entity = self._node.create_subscription(
             kind, topic, handler, qos, callback_group=self._group
         )
-        self._change(lambda: self._subscriptions.update({entity: handler}))
+        take = partial(self._take_message, entity, handler)
+        self._change(lambda: self._subscriptions.update({entity: take}))
         return entity
 
     def serve(
-        self,
-        kind: Any,
-        name: str,
-        handler: Callable[[Any, Reply], None],
-        qos: Any = SERVICE_QOS,
+        self, kind: Any, name: str, handler: Callable[[Any, Reply], None], qos: Any = SERVICE_QOS
     ) -> Any:
         """`handler(request, reply)` calls `reply(response)` once, from any thread."""
+        return self.watch(kind, name, lambda at: partial(self._take_request, at, handler), qos)
+
+    def watch(self, kind: Any, name: str, attach: Attach, qos: Any = SERVICE_QOS) -> Any:
         entity = self._node.create_service(
-            kind, name, handler, qos_profile=qos, callback_group=self._group
+            kind, name, lambda _, response: response, qos_profile=qos, callback_group=self._group
         )
-        self._change(lambda: self._services.update({entity: handler}))
+        take = attach(entity)
+        self._change(lambda: self._services.update({entity: take}))
         return entity
 
     def remove(self, entity: Any) -> None:
@@ -93,8 +97,8 @@ class Dispatcher:
                 self._changes.get()()
             counts = (len(self._subscriptions), 1, 0, 0, len(self._services), 0)
             wait_set = _rclpy.WaitSet(*counts, self._node.context.handle)
-            subscriptions = {at.handle.pointer: at for at in self._subscriptions}
-            services = {at.handle.pointer: at for at in self._services}
+            entities = self._subscriptions | self._services
+            takes = {entity.handle.pointer: take for entity, take in entities.items()}
             handles = (
                 [at.handle for at in self._subscriptions],
                 [at.handle for at in self._services],
@@ -102,10 +106,12 @@ class Dispatcher:
             while self._alive and self._changes.empty():
                 self._wait(wait_set, *handles)
                 # Messages first: a command that was sent before a request should act before it.
-                for pointer in wait_set.get_ready_entities("subscription"):
-                    self._take(self._take_message, subscriptions[pointer])
-                for pointer in wait_set.get_ready_entities("service"):
-                    self._take(self._take_request, services[pointer])
+                for kind in ("subscription", "service"):
+                    for pointer in wait_set.get_ready_entities(kind):
+                        try:
+                            takes[pointer]()
+                        except Exception as error:
+                            self._log.warning("dropped a message that cannot be read: %r", error)
             wait_set.destroy_when_not_in_use()
 
     def _wait(self, wait_set: Any, subscriptions: list[Any], services: list[Any]) -> None:
@@ -117,20 +123,15 @@ class Dispatcher:
             wait_set.add_service(handle)
         wait_set.wait(-1)
 
-    def _take(self, take: Callable[[Any], None], entity: Any) -> None:
-        try:
-            take(entity)
-        except Exception as error:
-            self._log.warning("dropped a message that cannot be read: %r", error)
-
-    def _take_message(self, subscription: Any) -> None:
+    @staticmethod
+    def _take_message(subscription: Any, handler: Callable[[Any], None]) -> None:
         if taken := subscription.handle.take_message(subscription.msg_type, False):
-            self._subscriptions[subscription](taken[0])
+            handler(taken[0])
 
-    def _take_request(self, service: Any) -> None:
+    def _take_request(self, service: Any, handler: Callable[[Any, Reply], None]) -> None:
         request, header = service.handle.service_take_request(service.srv_type.Request)
         if header is not None:
-            self._services[service](request, partial(self._reply, service, header))
+            handler(request, partial(self._reply, service, header))
 
     @staticmethod
     def _reply(service: Any, header: Any, response: Any) -> None:

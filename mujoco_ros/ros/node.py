@@ -31,6 +31,7 @@ from mujoco_ros.ros.clock import ClockPublisher
 from mujoco_ros.ros.diagnostics import Diagnostics
 from mujoco_ros.ros.dispatcher import Dispatcher
 from mujoco_ros.ros.image_thread import ImageThread
+from mujoco_ros.ros.lockstep_service import LockstepService
 from mujoco_ros.ros.logs import RosLogHandler
 from mujoco_ros.ros.parameters import Parameters
 from mujoco_ros.ros.pool import Pool
@@ -96,15 +97,15 @@ class ServerNode:
         """`first_load` is told how the load of a model from `model.topic` ends."""
         server, surface = self._server, self.surface
         Parameters(server, surface, self.given_parameters().get("use_sim_time") is True)
-        services = (*control_services.SERVICES, *edit_services.SERVICES, *stepping.SERVICES)
-        service.offer(server, surface, self._images, services)
+        service.offer(server, surface, (*control_services.SERVICES, *edit_services.SERVICES))
+        LockstepService(server, surface, self._images)
         surface.action(
             Step, "~/step", running.step.access, partial(stepping.start_step_goal, server)
         )
         if importlib.util.find_spec("simulation_interfaces"):
             from mujoco_ros.ros.standard import simulator_services
 
-            simulator_services.offer(server, surface, self._images)
+            simulator_services.offer(server, surface)
         else:
             server.log.info(
                 "simulation_interfaces is not installed, so its services are not offered"

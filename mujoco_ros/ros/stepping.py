@@ -1,23 +1,14 @@
-"""The `step` action and the `step_and_observe` service."""
+"""The actions that take steps."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
 
-from mujoco_ros_msgs import msg, srv
-
-from mujoco_ros import messages
-from mujoco_ros.config.settings import PLANES
-from mujoco_ros.core.operations import lockstep, running
+from mujoco_ros.core.operations import running
 from mujoco_ros.core.server import Operation, Server
-from mujoco_ros.ros import convert, images
 from mujoco_ros.ros.actions import RosGoal
 from mujoco_ros.ros.replies import respond
-from mujoco_ros.ros.service import Service
-from mujoco_ros.sim.drive import JointTarget
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.poses import Pose
 
 _SECONDS_BETWEEN_FEEDBACK = 0.05
 
@@ -65,46 +56,3 @@ def start_step_goal(server: Server, goal: RosGoal) -> None:
         lambda left: setattr(goal.feedback, "steps_left", left),
         lambda done: respond("step", goal.result, done.result, server.log),
     )
-
-
-def _commands(request: Any) -> tuple[Any, ...]:
-    commands = lockstep.Commands(
-        JointTarget.from_message(request.joints),
-        request.actuators.name,
-        request.actuators.ctrl,
-        Pose.from_mocap_state(request.mocap),
-    )
-    return request.num_steps, commands, request.cameras, request.admin_hash
-
-
-def _observation(pending: lockstep.PendingObservation, response: Any) -> None:
-    seen, joints = pending.complete(), response.joints
-    messages.set_time(response.stamp, seen.time_ns)
-    joints.header.stamp, joints.name = response.stamp, list(seen.joint_names)
-    joints.position, joints.velocity = (
-        convert.doubles(seen.position),
-        convert.doubles(seen.velocity),
-    )
-    joints.effort = convert.doubles(seen.effort)
-    for name, values in seen.sensors.items():
-        response.sensors.append(msg.SensorReading(name=name, values=convert.doubles(values)))
-    for name, frames in seen.frames.items():
-        message = msg.CameraFrames(name=name)
-        for plane in PLANES:
-            if (pixels := getattr(frames, plane)) is not None:
-                setattr(message, plane, images.image(pixels, seen.time_ns, frames.frame_id))
-                size = pixels.shape
-        message.info = images.camera_info(frames.intrinsics, size, seen.time_ns, frames.frame_id)
-        response.frames.append(message)
-
-
-SERVICES = (
-    Service(
-        "step_and_observe",
-        srv.StepAndObserve,
-        lockstep.step_and_observe,
-        _commands,
-        _observation,
-        busy=True,
-    ),
-)

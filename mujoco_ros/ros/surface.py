@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mujoco_ros.ros.actions import Action, RosGoal
-from mujoco_ros.ros.dispatcher import SERVICE_QOS, Dispatcher, Reply
+from mujoco_ros.ros.dispatcher import SERVICE_QOS, Attach, Dispatcher, Reply
 from mujoco_ros.ros.pool import Pool
 from mujoco_ros.sim.access import Access
 
@@ -40,10 +40,14 @@ class Surface:
         access: Access,
         handler: Callable[[Any, Reply], None],
         qos: Any = SERVICE_QOS,
-        busy: bool = False,
     ) -> None:
         self._declared[self._pool.full_name(name)] = access
-        (self._pool.dispatcher if busy else self._occasional).serve(kind, name, handler, qos)
+        self._occasional.serve(kind, name, handler, qos)
+
+    def busy_service(self, kind: Any, name: str, access: Access, attach: Attach) -> None:
+        """It waits with the subscriptions, and so acts after their messages."""
+        self._declared[self._pool.full_name(name)] = access
+        self._pool.dispatcher.watch(kind, name, attach)
 
     def action(
         self, kind: Any, name: str, access: Access, start: Callable[[RosGoal], None]

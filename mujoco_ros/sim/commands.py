@@ -13,16 +13,17 @@ _Command = tuple[Callable[[], Any], Future[Any]]
 
 
 def settle(future: Future[Any], function: Callable[[], Any]) -> None:
-    """Gives `future` the outcome of `function`. If that is a future too, it is followed."""
+    """Gives `future` the outcome of `function`. If that is another future, it is followed; if
+    it is `future` itself, the function has passed it on to be completed later."""
     try:
         result = function()
     except BaseException as error:
         future.set_exception(error)
         return
-    if isinstance(result, Future):
-        result.add_done_callback(lambda inner: settle(future, inner.result))
-    else:
+    if not isinstance(result, Future):
         future.set_result(result)
+    elif result is not future:
+        result.add_done_callback(lambda inner: settle(future, inner.result))
 
 
 def new_future() -> Future[Any]:
@@ -32,12 +33,19 @@ def new_future() -> Future[Any]:
     return future
 
 
+def failed(error: BaseException) -> Future[Any]:
+    future = new_future()
+    future.set_exception(error)
+    return future
+
+
 class CommandQueue:
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[_Command | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._closed = False
         self._waiting = False
+        self._current: Future[Any] | None = None
         self.empty = self._queue.empty
         # Cuts the native batch under way short.
         self.interrupt: Callable[[], None] = lambda: None
@@ -56,6 +64,11 @@ class CommandQueue:
             self.interrupt()
         return future
 
+    def own_future(self) -> Future[Any]:
+        """That of the calling command. Returning it, to complete it later, saves making another."""
+        assert self._current is not None
+        return self._current
+
     def wake(self) -> None:
         self._queue.put(None)
 
@@ -70,7 +83,9 @@ class CommandQueue:
             self._waiting = False
         for later in range(self._queue.qsize(), -1, -1):
             if command is not None:
-                settle(command[1], command[0])
+                function, self._current = command
+                settle(self._current, function)
+                self._current = None
             if later:
                 command = self._queue.get()
 

@@ -16,6 +16,8 @@ from mujoco_ros.sim.actuators import JointActuators, Linear, joint_actuators
 # The default gains are critically damped at this many radians a step. The law is integrated
 # explicitly, which is stable up to about 0.8 for one joint; coupled joints need the margin.
 _DEFAULT_BANDWIDTH = 0.15
+_LARGEST = mujoco.mjMAXVAL
+_SMALLEST = (-_LARGEST, -_LARGEST, -_LARGEST, 0.0, 0.0, 0.0)  # By field of a JointTarget.
 
 
 class JointTarget(NamedTuple):
@@ -65,13 +67,11 @@ def _or(value: float, default: float = 0.0) -> float:
 
 
 def _check(name: str, target: JointTarget) -> None:
-    for field, value in zip(target._fields, target, strict=True):
-        if abs(value) > mujoco.mjMAXVAL:
-            raise RequestError(
-                f"joint '{name}': {field} must be finite and below 1e10, not {value}"
-            )
-        if value < 0 and field in ("kp", "kd", "max_effort"):
-            raise RequestError(f"joint '{name}': {field} must not be negative")
+    for index, value in enumerate(target):
+        if value > _LARGEST or value < _SMALLEST[index]:
+            huge = abs(value) > _LARGEST
+            rule = f"be finite and below 1e10, not {value}" if huge else "not be negative"
+            raise RequestError(f"joint '{name}': {target._fields[index]} must {rule}")
 
 
 def _own_controls(own: JointActuators, target: JointTarget) -> list[tuple[Linear, float]] | None:
@@ -95,7 +95,7 @@ class Drive:
         self, model: mujoco.MjModel, data: mujoco.MjData, names: Names, native: stepper.Stepper
     ) -> None:
         self._model, self._names, self._native = model, names, native
-        self._ctrl = data.ctrl
+        self._ctrl, self._options = data.ctrl, model.opt
         self._actuators: dict[int, JointActuators] = {}
         self._plans: dict[str, _Plan] = {}
         self.held: dict[str, JointTarget] = {}
@@ -127,7 +127,7 @@ class Drive:
         addresses = [at for i in ids for at in range(starts[i], starts[i] + counts[i])]
         if len(ctrl) != len(addresses):
             raise RequestError(f"ctrl has {len(ctrl)} values for {len(addresses)} actuator inputs")
-        if not all(abs(value) <= mujoco.mjMAXVAL for value in ctrl):
+        if not all(abs(value) <= _LARGEST for value in ctrl):
             raise RequestError("ctrl must be finite and below 1e10")
 
         def apply() -> None:
@@ -154,14 +154,14 @@ class Drive:
 
     def _default_gains(self, name: str) -> tuple[float, float]:
         """Negative ones are for each unit of inertia, which native code measures at every step."""
-        frequency = _DEFAULT_BANDWIDTH / self._model.opt.timestep
+        frequency = _DEFAULT_BANDWIDTH / self._options.timestep
         kp, kd = self.gains.get(name, (nan, nan))
         return _or(kp, -(frequency**2)), _or(kd, -2 * frequency)
 
     def _plan(self, name: str, joint: int, target: JointTarget) -> _Plan:
         own = self._own(joint)
         position, velocity, effort, kp, kd, cap = target
-        if isnan(kp) and isnan(kd) and (controls := _own_controls(own, target)):
+        if own.every and isnan(kp) and isnan(kd) and (controls := _own_controls(own, target)):
             used = [at.actuator for at, _ in controls]
             muted = [actuator for actuator in own.every if actuator not in used]
             return _Plan([(at.ctrl, value) for at, value in controls], muted, None, cap)

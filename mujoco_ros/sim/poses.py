@@ -29,10 +29,14 @@ class Pose(NamedTuple):
     @classmethod
     def from_mocap_state(cls, state: Any) -> dict[str, "Pose"]:
         """From a mujoco_ros_msgs/MocapState."""
-        if len(state.name) != len(state.pose):
-            raise RequestError(f"mocap: {len(state.pose)} poses for {len(state.name)} names")
-        pairs = zip(state.name, state.pose, strict=True)
-        return {name: cls.from_message(at.pose, at.header.frame_id) for name, at in pairs}
+        poses = [cls.from_message(at.pose, at.header.frame_id) for at in state.pose]
+        return by_name(state.name, poses)
+
+
+def by_name(names: Sequence[str], poses: Sequence[Pose]) -> dict[str, Pose]:
+    if len(names) != len(poses):
+        raise RequestError(f"mocap: {len(poses)} poses for {len(names)} names")
+    return dict(zip(names, poses, strict=True))
 
 
 def finite(what: str, values: Sequence[float] | Floats, size: int) -> Floats:

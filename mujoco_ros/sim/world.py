@@ -31,7 +31,7 @@ class World:
         self._forces = (data.qfrc_actuator, self.stepper.drive_force())
 
     @functools.cached_property
-    def scalar_joints(self) -> tuple[tuple[str, ...], NDArray[np.intp], NDArray[np.intp]]:
+    def _scalar_joints(self) -> tuple[tuple[str, ...], NDArray[np.intp], NDArray[np.intp]]:
         """The named hinge and slide joints, with their addresses in qpos and in qvel."""
         joints = self.names.scalar_joints()
         ids, model = list(joints.values()), self.model
@@ -51,6 +51,12 @@ class World:
         """What actuators and the drive apply to each degree of freedom. Needs Stage.ACTUATION."""
         forces: Floats = np.add(*self._forces)
         return forces
+
+    def joint_state(self) -> tuple[tuple[str, ...], Floats, Floats, Floats]:
+        """Names, positions, velocities and forces of the named hinge and slide joints."""
+        names, positions, dofs = self._scalar_joints
+        qpos, qvel = self._state[:2]
+        return names, qpos.take(positions), qvel.take(dofs), self.joint_forces().take(dofs)
 
     def state_fingerprint(self) -> bytes:
         """Differs when the state does. Controls and applied forces are inputs, not state."""

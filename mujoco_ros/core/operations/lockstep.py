@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.sim.world import Floats
 
 
-@dataclass(frozen=True)
-class Commands:
+class Commands(NamedTuple):
     joints: Mapping[str, JointTarget]
     actuators: Sequence[str]
     ctrl: Sequence[float]
@@ -73,8 +72,7 @@ class Observation:
     frames: dict[str, CameraFrames] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class PendingObservation:
+class PendingObservation(NamedTuple):
     observation: Observation
     captures: dict[str, tuple[str, render.Capture]]  # With the frame id.
 
@@ -90,17 +88,10 @@ class PendingObservation:
 
 
 def _observe(sim: Simulation) -> Observation:
-    world, sensors = sim.world, sim.sensors
+    sensors = sim.sensors
     sim.require(sensors.stage_of_all)
-    names, positions, dofs = world.scalar_joints
-    return Observation(
-        sim.clock.time_ns,
-        names,
-        world.data.qpos[positions],
-        world.data.qvel[dofs],
-        world.joint_forces()[dofs],
-        {name: sensors.read(name, sim.episode) for name in sensors.names},
-    )
+    readings = {name: sensors.read(name, sim.episode) for name in sensors.names}
+    return Observation(sim.clock.time_ns, *sim.world.joint_state(), readings)
 
 
 def _with_captures(observation: Observation, cameras: list[Camera]) -> Future[PendingObservation]:
@@ -141,8 +132,8 @@ def step_and_observe(
     """`admin_hash` is for the mocap bodies and the joints that are not open."""
     scene = server.editable()
     sim = scene.sim
-    server.gate.check_mocap(commands.mocap, admin_hash)
     if server.gate.eval_mode:
+        server.gate.check_mocap(commands.mocap, admin_hash)
         server.gate.check_joints(commands.joints, sim.world.passive_joints, admin_hash)
     limits.check_size("number of cameras", len(cameras))
     wanted = [scene.rig.find(name) for name in dict.fromkeys(cameras)]
@@ -162,4 +153,5 @@ def step_and_observe(
             _with_captures(observation, wanted) if wanted else PendingObservation(observation, {})
         )
 
-    return server.loop.request_steps(StepRequest(steps, begin, finish))
+    future = server.loop.commands.own_future()
+    return server.loop.request_steps(StepRequest(steps, begin, finish, future=future))

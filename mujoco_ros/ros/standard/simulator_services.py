@@ -12,7 +12,6 @@ from mujoco_ros.errors import RequestError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.ros import service, stepping
 from mujoco_ros.ros.actions import RosGoal
-from mujoco_ros.ros.image_thread import ImageThread
 from mujoco_ros.ros.standard import entity_services, results
 from mujoco_ros.ros.standard.entity_services import standard, to_source, without_tags
 from mujoco_ros.ros.surface import Surface
@@ -100,7 +99,7 @@ def _start_steps(server: Server, goal: RosGoal) -> None:
     )
 
 
-def offer(server: Server, surface: Surface, images: ImageThread) -> None:
+def offer(server: Server, surface: Surface) -> None:
     offered = [
         *entity_services.services(),
         standard(
@@ -154,7 +153,7 @@ def offer(server: Server, surface: Surface, images: ImageThread) -> None:
                 _worlds,
             ),
         ]
-    service.offer(server, surface, images, offered)
+    service.offer(server, surface, offered)
     surface.action(
         action.SimulateSteps,
         "~/simulate_steps",
