@@ -1,16 +1,12 @@
 """A sensor_msgs/JointState topic that costs a few microseconds a message."""
 
-import struct
 from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 
 from mujoco_ros import Access, PluginContext, Stage
-
-_STAMP_OFFSET = 4  # After the encapsulation header.
-_MARKS = (1.1e300, 2.2e300, 3.3e300)
-_pack_stamp = struct.Struct("=iI").pack_into
+from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 
 
 def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int]:
@@ -20,8 +16,6 @@ def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int
 
 
 class JointStateTopic:
-    """The message is serialised once. After that its numbers go straight into the bytes."""
-
     def __init__(
         self,
         context: PluginContext,
@@ -39,35 +33,22 @@ class JointStateTopic:
         self._publisher = context.ros.publisher(
             "sensor_msgs/msg/JointState", topic, access=Access.OPEN
         )
-        self._fields: list[np.ndarray[tuple[int], np.dtype[np.float64]]] = []
+        self._message: PreparedMessage | None = None
         needs = Stage.ACTUATION if effort else Stage.STATE
         context.every(rate, self._publish, needs=needs, publishes=[self._publisher])
 
-    def _prepare(self) -> None:
+    def _prepare(self) -> PreparedMessage:
         message, count = self._publisher.message(), len(self._names)
         message.name = self._names
-        marks = _MARKS[: 2 + self._effort]
-        for field, mark in zip(("position", "velocity", "effort"), marks, strict=False):
+        fields = ("position", "velocity", "effort")[: 2 + self._effort]
+        for field, mark in zip(fields, MARKS, strict=False):
             setattr(message, field, [mark] * count)
-        template = self._publisher.serialize(message)
-        # CDR aligns from the end of its 4-byte header, so the buffer starts 4 bytes off.
-        self._buffer = memoryview(bytearray(4) + template)[4:]
-        for mark in marks:
-            start = template.index(struct.pack("=d", mark) * count)
-            self._fields.append(np.frombuffer(self._buffer, float, count, start))
+        return PreparedMessage(self._publisher, message, count, len(fields))
 
     def _publish(self) -> None:
-        if not self._fields:
-            self._prepare()
-        fields, time_ns = self._fields, self._context.time_ns
-        _pack_stamp(
-            self._buffer,
-            _STAMP_OFFSET,
-            time_ns // 1_000_000_000 & 0x7FFFFFFF,
-            time_ns % 1_000_000_000,
-        )
-        self._qpos.take(self._positions, 0, fields[0], "clip")
-        self._qvel.take(self._dofs, 0, fields[1], "clip")
+        message = self._message = self._message or self._prepare()
+        self._qpos.take(self._positions, 0, message.runs[0], "clip")
+        self._qvel.take(self._dofs, 0, message.runs[1], "clip")
         if self._effort:
-            self._context.joint_forces().take(self._dofs, 0, fields[2], "clip")
-        self._publisher.publish(self._buffer.tobytes())
+            self._context.joint_forces().take(self._dofs, 0, message.runs[2], "clip")
+        message.publish(self._context.time_ns)

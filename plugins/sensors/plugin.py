@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import mujoco
-import numpy as np
 
-from mujoco_ros import Access, RequestError, messages
+from mujoco_ros import Access, RequestError
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.sensors.compound import CompoundType, compound_output, evident_compounds
 from mujoco_ros_plugins.sensors.single import Output, single_output
+from mujoco_ros_plugins.sensors.topic import SensorTopic
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Section, setting
 
 
@@ -112,24 +112,11 @@ class Sensors(RebindingPlugin):
         return outputs
 
     def _offer(self, output: Output, topic: str, rate: float, noise: bool) -> None:
-        context, message = self.context, None
+        context = self.context
         publisher = context.ros.publisher(
             output.kind, topic, access=Access.OPEN if noise else Access.GROUND_TRUTH
         )
-
-        def read(name: str) -> Any:
-            return context.read_sensor(name, noise=noise)
-
-        def variances(name: str) -> Any:
-            return np.square(context.sensor_noise(name).std) * noise
-
-        def publish() -> None:
-            nonlocal message
-            message = message or publisher.message()
-            messages.set_header(message.header, context.time_ns, output.frame.name)
-            output.fill(message, read, variances)
-            publisher.publish(message)
-
+        publish = SensorTopic(context, output, publisher, noise).publish
         context.every(
             rate, publish, needs=context.sensor_stage(output.sensors), publishes=[publisher]
         )

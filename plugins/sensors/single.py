@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import mujoco
+import numpy as np
 
 from mujoco_ros import Names, Transform, messages
 from mujoco_ros_plugins.frames import WORLD, Frame, frame_of
 
 Read = Callable[[str], Any]  # A sensor's values, by its name.
 _OBJ = mujoco.mjtObj
+_XYZW = np.array([1, 2, 3, 0])
 
 _AT_SITE = (
     "touch",
@@ -49,6 +51,8 @@ class Output:
     sensors: tuple[str, ...]
     fill: Callable[[Any, Read, Read], None]  # The message, the readings, and their variances.
     other_frames: tuple[Frame, ...] = ()
+    # For a message that is a header and one sensor's numbers: those, in the message's order.
+    flatten: Callable[[Any], Any] | None = None
 
 
 def type_name(model: mujoco.MjModel, sensor: int) -> str:
@@ -81,20 +85,28 @@ def single_output(model: mujoco.MjModel, names: Names, name: str) -> Output:
     sensor = names.find("sensor", name)
     kind, size = type_name(model, sensor), model.sensor_dim[sensor]
 
-    def output(message_type: str, fill: Callable[[Any, Any], None]) -> Output:
-        frame = frame_of_values(model, names, sensor)
+    def output(
+        message_type: str,
+        fill: Callable[[Any, Any], None],
+        flatten: Callable[[Any], Any] = lambda values: values,
+    ) -> Output:
         return Output(
-            message_type, frame, (name,), lambda message, read, _: fill(message, read(name))
+            message_type,
+            frame_of_values(model, names, sensor),
+            (name,),
+            lambda message, read, _: fill(message, read(name)),
+            flatten=flatten,
         )
 
-    def fill_scalar(message: Any, values: Any) -> None:
+    def scalar(values: Any) -> float:
         missed = kind == "rangefinder" and values[0] < 0
-        message.value = math.inf if missed else float(values[0])
+        return math.inf if missed else float(values[0])
 
     if kind in ("framequat", "ballquat"):
         return output(
             "geometry_msgs/msg/QuaternionStamped",
             lambda m, x: messages.set_quaternion(m.quaternion, x),
+            lambda wxyz: wxyz.take(_XYZW),
         )
     if kind in _POINTS:
         return output("geometry_msgs/msg/PointStamped", lambda m, x: messages.set_xyz(m.point, x))
@@ -103,5 +115,7 @@ def single_output(model: mujoco.MjModel, names: Names, name: str) -> Output:
             "geometry_msgs/msg/Vector3Stamped", lambda m, x: messages.set_xyz(m.vector, x)
         )
     if size == 1:
-        return output("mujoco_ros_msgs/msg/ScalarStamped", fill_scalar)
+        return output(
+            "mujoco_ros_msgs/msg/ScalarStamped", lambda m, x: setattr(m, "value", scalar(x)), scalar
+        )
     return output("mujoco_ros_msgs/msg/ArrayStamped", lambda m, x: setattr(m, "values", x.tolist()))

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -18,13 +19,17 @@ from geometry_msgs.msg import (
 )
 from mujoco_ros_msgs import msg, srv
 from nav_msgs.msg import Odometry
+from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Imu, JointState
 from support.models import ROOT, ZOO, mjcf, plain
 from support.plugins import HOOKS, plugin
 from support.ros import stamp
 from support.tf import Tf
 
+from mujoco_ros import Publisher
 from mujoco_ros.messages import set_pose, xyz
+from mujoco_ros_plugins.sensors.single import single_output
+from mujoco_ros_plugins.sensors.topic import SensorTopic
 
 RESTING = mjcf(
     '<geom name="floor" type="plane" size="1 1 1"/><body name="puck" pos="0 0 0.1"><freejoint/>'
@@ -147,6 +152,45 @@ def test_every_sensor_type_gets_a_fitting_message_and_a_frame_that_tf_knows(serv
     assert [
         types[name].rpartition("/")[2] for name in ("touch", "gyro", "framepos", "ballquat", "user")
     ] == [*("ScalarStamped", "Vector3Stamped", "PointStamped", "QuaternionStamped", "ArrayStamped")]
+
+
+class Decoder(Publisher):
+    """Keeps what a subscriber would decode."""
+
+    def __init__(self, kind):
+        module, _, name = kind.replace("/", ".").rpartition(".")
+        self.message = getattr(importlib.import_module(module), name)
+        self.decoded, self.sent_as = [], set()
+
+    def serialize(self, message):
+        return serialize_message(message)
+
+    def publish(self, message):
+        self.sent_as.add(type(message))
+        sent = message if isinstance(message, bytes) else self.serialize(message)
+        self.decoded.append(deserialize_message(sent, self.message))
+
+
+@pytest.mark.parametrize("noise", [False, True])
+def test_the_prepared_bytes_of_every_sensor_type_decode_to_the_plain_message(make_env, noise):
+    pairs = {}
+
+    def load(context, model, data):
+        for name in context.names.ids("sensor"):
+            context.set_sensor_noise({name: ([0.1], [0.2])})
+            output = single_output(model, context.names, name)
+            pairs[name] = Decoder(output.kind), Decoder(output.kind)
+            for way, decoder in zip(
+                (output, replace(output, flatten=None)), pairs[name], strict=True
+            ):
+                topic = SensorTopic(context, way, decoder, noise)
+                context.every(10, topic.publish, needs=context.sensor_stage([name]))
+
+    make_env(SENSOR_ZOO, MujocoPlugins=[plugin("Calls", load=load)]).step(600)
+    assert set(pairs) == {*EVERY_SENSOR, "plugin"}
+    for name, (prepared, ordinary) in pairs.items():
+        assert (prepared.sent_as, ordinary.sent_as) == ({bytes}, {ordinary.message}), name
+        assert len(prepared.decoded) == 12 and prepared.decoded == ordinary.decoded, name
 
 
 def test_a_resting_imu_a_hanging_mass_and_their_contacts(serve):

@@ -1,0 +1,45 @@
+"""Turns the present readings of one topic's sensors into its message."""
+
+from typing import Any
+
+import numpy as np
+
+from mujoco_ros import PluginContext, Publisher, messages
+from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
+from mujoco_ros_plugins.sensors.single import Output, Read
+
+
+class SensorTopic:
+    """It makes no message until the first is wanted: most topics never have a subscriber."""
+
+    def __init__(
+        self, context: PluginContext, output: Output, publisher: Publisher, noise: bool
+    ) -> None:
+        self._context, self._output, self._publisher = context, output, publisher
+        self._noise = noise
+        self._message: Any = None
+        self._prepared: PreparedMessage | None = None
+
+    def publish(self) -> None:
+        context, output = self._context, self._output
+        if output.flatten is None:
+            self._publisher.publish(self._filled(self._read))
+            return
+        reading = context.read_sensor(output.sensors[0], noise=self._noise)
+        if self._prepared is None:
+            template = self._filled(lambda _: np.full_like(reading, MARKS[0]))
+            self._prepared = PreparedMessage(self._publisher, template, len(reading))
+        self._prepared.runs[0][:] = output.flatten(reading)
+        self._prepared.publish(context.time_ns)
+
+    def _filled(self, read: Read) -> Any:
+        message = self._message = self._message or self._publisher.message()
+        messages.set_header(message.header, self._context.time_ns, self._output.frame.name)
+        self._output.fill(message, read, self._variances)
+        return message
+
+    def _read(self, name: str) -> Any:
+        return self._context.read_sensor(name, noise=self._noise)
+
+    def _variances(self, name: str) -> Any:
+        return np.square(self._context.sensor_noise(name).std) * self._noise
