@@ -1,6 +1,7 @@
 """Start-up time and memory."""
 
 import statistics
+import tempfile
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -26,10 +27,16 @@ def start() -> Iterator[Row]:
             memory.append(_mebibytes(client))
         return took
 
-    ours, theirs = alternate(
-        lambda: first_clock(server(path, render_offscreen=False)),
-        lambda: first_clock(baseline("minimal_start", path)),
-    )
+    # Both run from cached bytecode, as every start but a user's first does.
+    with tempfile.TemporaryDirectory() as cache:
+        cached = {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        measures = (
+            lambda: first_clock(server(path, cached, render_offscreen=False)),
+            lambda: first_clock(baseline("minimal_start", path, **cached)),
+        )
+        alternate(*measures, repeats=1)
+        memory.clear()
+        ours, theirs = alternate(*measures)
     for what, own, other, unit in (
         ("start to the first /clock", ours, theirs, "s"),
         ("memory without cameras", memory[::2], memory[1::2], "MiB"),

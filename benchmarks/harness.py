@@ -106,8 +106,8 @@ def server(
     return running(command, **variables or {})
 
 
-def baseline(*arguments: Any) -> Any:
-    return running(lambda _: [*BASELINES, *arguments])
+def baseline(*arguments: Any, **variables: str) -> Any:
+    return running(lambda _: [*BASELINES, *arguments], **variables)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """`mujoco-ros run`: signals and the exit status of the server's process."""
 
+import gc
 import importlib.util
 import os
 import signal
@@ -47,8 +48,13 @@ def main(arguments: list[str]) -> int:
         raise StateError("no ROS 2 here: source an installation, or install the `ros` extra")
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     transport.prepare_embedded_runtime()  # Importing rclpy exits over a middleware that it lacks.
+    # Modules last as long as the process. Searching them for cycles would delay the start, and
+    # hold up the physics thread in every full collection after it.
+    gc.disable()
     from mujoco_ros.ros.run import run
 
+    gc.freeze()
+    gc.enable()
     run(own, for_ros, servers.append)
     for number in (signal.SIGINT, signal.SIGTERM):  # Launch may send a second one.
         signal.signal(number, signal.SIG_IGN)

@@ -13,7 +13,6 @@ from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFault
 from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.model.urdf.reader import read_urdf
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
 
 XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
@@ -39,6 +38,8 @@ def read_description(source: ModelSource, settings: ModelSettings) -> Descriptio
     content = source.content()
     root = _root_tag(content)
     if root == "robot":
+        from mujoco_ros.model.urdf.reader import read_urdf  # Other models start sooner without.
+
         return read_urdf(source, content, settings)
     if root != "mujoco" and source.suffix not in ARCHIVE_SUFFIXES:
         if root or source.suffix not in ("", *XML_SUFFIXES):

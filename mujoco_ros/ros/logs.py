@@ -3,6 +3,9 @@
 import logging
 from typing import Any
 
+from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
+from rclpy.logging import LoggingSeverity
+
 
 class RosLogHandler(logging.Handler):
     def __init__(self, ros_logger: Any) -> None:
@@ -12,10 +15,15 @@ class RosLogHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         plugin = record.name.partition(".")[2]
         text = f"{plugin}: " * bool(plugin) + self.format(record)
-        # rclpy binds one severity to each line that calls it.
-        if record.levelno >= logging.ERROR:
-            self._logger.error(text)
-        elif record.levelno >= logging.WARNING:
-            self._logger.warning(text)
-        else:
-            self._logger.info(text)
+        # Both have the same levels. rclpy's own `log` would search every loaded module for its
+        # caller, on the physics thread.
+        level = LoggingSeverity(min(max(record.levelno // 10 * 10, logging.INFO), logging.ERROR))
+        if self._logger.is_enabled_for(level):
+            _rclpy.rclpy_logging_rcutils_log(
+                level,
+                self._logger.name,
+                text,
+                record.funcName or "",
+                record.pathname,
+                record.lineno,
+            )

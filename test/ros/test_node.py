@@ -10,6 +10,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PointStamped
 from mujoco_ros_msgs import action, srv
+from rcl_interfaces.msg import Log
 from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
@@ -17,7 +18,7 @@ from std_msgs.msg import Int32
 from std_srvs.srv import Empty
 from support.models import INTEGRATORS, ROOT, UNSTABLE, ZOO, fetch, plain
 from support.plugins import plugin
-from support.ros import pixels, server_command, stamp
+from support.ros import LATCHED, pixels, server_command, stamp
 
 from mujoco_ros.messages import nanoseconds, xyz
 from mujoco_ros.ros.transport import is_embedded
@@ -316,3 +317,15 @@ def test_every_service_is_in_the_manual(embedded):
     }
     text = (ROOT / "docs/services.md").read_text()
     assert len(own) > 40 and [name for name in own if f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize(("threshold", "skipped"), [("info", 0), ("warn", 2)])
+def test_a_plugins_log_reaches_rosout_with_its_levels(serve, threshold, skipped):
+    crier = plugin("Crier", name="crier")
+    client = serve(ZOO, "--ros-args", "--log-level", threshold, wait=False, MujocoPlugins=[crier])
+    heard = client.subscribe(Log, "/rosout", LATCHED)
+    client.until(lambda: any("50%" in at.msg for at in heard))
+    levels = [(20, 20), (25, 20), (30, 30), (40, 40), (50, 40)][skipped:]
+    assert [(at.name, at.msg, at.level, at.function) for at in heard if "%" in at.msg] == [
+        ("mujoco_server", f"crier: {given}%s of 100%", shown, "on_load") for given, shown in levels
+    ]

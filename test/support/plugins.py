@@ -110,3 +110,11 @@ class Feedback(Plugin):
         data.ctrl[1] = 1e-4 * data.sensor("accel").data[2]
         if self.context.episode_ns == 20_000_000:
             self.context.set_default_gains("rail", 5, 1)
+
+
+class Crier(Plugin):
+    """Logs at every level, and between two."""
+
+    def on_load(self, model, data):
+        for level in (10, 20, 25, 30, 40, 50):
+            self.context.logger.log(level, f"{level}%s of 100%")
