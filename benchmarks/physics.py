@@ -33,6 +33,7 @@ from mujoco_ros import MujocoEnv
 from mujoco_ros.messages import nanoseconds
 
 LEAN = {"clock_rate": 100, "MujocoPlugins": [{"type": "joint_states", "effort": False}]}
+ROUNDS = 100  # These targets lie within the noise of fewer.
 
 
 def _subscribed_speed(client: Client) -> Callable[[], float]:
@@ -84,6 +85,7 @@ def unobserved() -> Iterator[Row]:
                 bare_speed(path),
                 lambda: span / seconds(lambda: env.step(steps)),
                 _lonely_speed(client),
+                repeats=ROUNDS,
             )
             step_us = 1e6 * env.runtime_options.timestep / statistics.median(bare)
         yield Row(
@@ -106,7 +108,7 @@ def subscribed() -> Iterator[Row]:
                 lambda: baseline("plain_loop", path),
             )
             measures = [_subscribed_speed(stack.enter_context(make())) for make in makers]
-            bare, lean, defaults, plain = alternate(bare_speed(path), *measures)
+            bare, lean, defaults, plain = alternate(bare_speed(path), *measures, repeats=ROUNDS)
         what = f"{name}: /clock and joint states subscribed"
         yield Row(
             f"{what}, share of bare",
@@ -138,12 +140,12 @@ def scaling() -> Iterator[Row]:
         for client in clients.values():
             model = client.process.log.with_name("model.xml")
             measures += [_lonely_speed(client), bare_speed(model)]
-        idle = alternate(*measures)
+        idle = alternate(*measures, repeats=ROUNDS)
         for count, client in clients.items():
             client.subscribe(JointState, "/joint_states", 1)
             for index in range(count):
                 client.subscribe(msg.ScalarStamped, f"s{index}", 1)
-        step_us = 2000 / np.array(alternate(*measures))
+        step_us = 2000 / np.array(alternate(*measures, repeats=ROUNDS))
     what = "joints, sensors and cameras, no subscriber, share of bare"
     yield Row(f"8 {what}", ratio(*idle[:2]))
     yield Row(f"80 {what}", ratio(*idle[2:]), 0.95)
