@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import mujoco
@@ -18,7 +19,7 @@ from mujoco_ros.sim.drive import JointTarget
 from mujoco_ros.sim.poses import Pose, prepare_mocap
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
-from mujoco_ros.sim.simulation import Simulation
+from mujoco_ros.sim.simulation import Clock, Simulation
 from mujoco_ros.sim.world import Floats, World
 
 
@@ -70,7 +71,11 @@ class PluginContext:
     @property
     def time_ns(self) -> int:
         """ROS time: the stamp of the present state."""
-        return self._server.sim.clock.time_ns
+        return self._clock.time_ns
+
+    @cached_property
+    def _clock(self) -> Clock:
+        return self._server.sim.clock
 
     @property
     def episode_ns(self) -> int:
@@ -99,13 +104,10 @@ class PluginContext:
         """
         if not 0 <= rate < float("inf"):
             raise RequestError(f"a rate must be finite and not negative, not {rate}")
-        sim, guard = self._server.sim, self._guard
-
-        def read() -> None:
-            guard("a timed callback", callback)
+        sim, read = self._server.sim, partial(self._guard, "a timed callback", callback)
 
         def read_and_write() -> None:
-            guard("a timed callback", callback)
+            read()
             sim.foreign_access = True
             sim.world.stepper.invalidate()
 

@@ -5,6 +5,7 @@ the new model has too never goes down, and its subscribers stay connected.
 """
 
 import abc
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
@@ -76,9 +77,11 @@ class PublisherPort(Port):
     def open(self) -> None:
         events = PublisherEventCallbacks(matched=self._matched)
         profile = qos_profile(self.qos, self.kind)
-        self.entity = self.pool.node.create_publisher(
+        entity = self.pool.node.create_publisher(
             self.kind, self.name, profile, event_callbacks=events
         )
+        self.publish_raw: Callable[[bytes], None] = entity.handle.publish_raw
+        self.entity = entity
 
     def destroy(self) -> None:
         self.pool.node.destroy_publisher(self.entity)
@@ -117,23 +120,18 @@ class Topic(Publisher):
         return bytes(serialize_message(message))
 
     def publish(self, message: Any) -> None:
-        if not self._outbox.is_gathering():
-            self._send(message)
-        elif type(message) is bytes:
-            self._outbox.held.append((self._send, message))
-        elif isinstance(message, self.port.kind):  # Its owner may fill it again before it is sent.
-            self._outbox.held.append((self._send, serialize_message(message)))
-        else:
-            self._send(message)  # rclpy says what is wrong with it.
-
-    def _send(self, message: Any) -> None:
-        entity = self.port.entity
-        if self.closed or entity is None:
+        port, outbox = self.port, self._outbox
+        if self.closed or port.entity is None:
             return
-        if type(message) is bytes:
-            entity.handle.publish_raw(message)
+        gathering = outbox.gatherer == threading.get_ident()
+        if gathering and type(message) is not bytes and isinstance(message, port.kind):
+            message = serialize_message(message)  # Its owner may fill it again before it is sent.
+        if type(message) is not bytes:
+            port.entity.publish(message)
+        elif gathering:  # The outbox is flushed before a topic closes, so the port outlasts this.
+            outbox.held.append((port.publish_raw, message))
         else:
-            entity.publish(message)
+            port.publish_raw(message)
 
     def close(self) -> None:
         """Listeners point back here, and that cycle would keep a replaced model in memory."""

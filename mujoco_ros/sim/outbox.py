@@ -12,23 +12,19 @@ class Outbox:
 
     def __init__(self) -> None:
         self.held: list[tuple[Callable[[bytes], object], bytes]] = []
-        self._gatherer: int | None = None
-
-    def is_gathering(self) -> bool:
-        """For the calling thread."""
-        return self._gatherer == threading.get_ident()
+        self.gatherer: int | None = None  # The id of the thread that is inside.
 
     def flush(self) -> None:
-        if self.is_gathering():
+        if self.gatherer == threading.get_ident():
             held, self.held = self.held, []
             for publish, message in held:
                 publish(message)
 
     def __enter__(self) -> None:
-        self._gatherer = threading.get_ident()
+        self.gatherer = threading.get_ident()
 
     def __exit__(self, *_: object) -> None:
         try:
             self.flush()
         finally:
-            self._gatherer = None
+            self.gatherer = None

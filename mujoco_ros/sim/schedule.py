@@ -54,7 +54,10 @@ class Task:
             self._schedule.update(self)
 
     def plan(self, now_ns: int) -> None:
-        self.due_ns = -(-(now_ns * self._per // self._ns + 1) * self._ns // self._per)
+        if self._per == 1:  # The same, with less arithmetic.
+            self.due_ns = now_ns - now_ns % self._ns + self._ns
+        else:
+            self.due_ns = -(-(now_ns * self._per // self._ns + 1) * self._ns // self._per)
 
     def postpone(self, due_ns: int) -> None:
         """Skips the calls before that episode time."""
