@@ -20,7 +20,7 @@ from mujoco_ros.sim.simulation import Clock, Simulation
 
 _UNBOUNDED = 1 << 62
 # The most wall time and native batches in one burst. A subscriber's default depth of 10 holds one.
-_BURST_SECONDS, _BURST_BATCHES = 0.002, 8
+_BURST_SECONDS, _BURST_BATCHES = 0.005, 8
 
 
 @dataclass(eq=False)
