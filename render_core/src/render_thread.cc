@@ -1,10 +1,13 @@
 #include "render_thread.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "graphics_context.h"
@@ -12,10 +15,26 @@
 namespace mujoco_ros {
 namespace {
 
+// The kernel's sched_attr, which older C libraries do not declare.
+struct SchedulingAttributes {
+  std::uint32_t size, policy;
+  std::uint64_t flags;
+  std::int32_t nice;
+  std::uint32_t priority;
+  std::uint64_t slice_ns, deadline_ns, period_ns;
+};
+
 // A software renderer's worker threads inherit this, so on a small machine physics goes first.
 void YieldToPhysics() {
   const auto thread = static_cast<id_t>(gettid());
   setpriority(PRIO_PROCESS, thread, std::min(19, getpriority(PRIO_PROCESS, thread) + 10));
+  // A thread that wakes may have to wait until this one's time slice is used up. Linux 6.12 and
+  // later let it be as short as 0.1 ms; earlier ones ignore the request.
+  SchedulingAttributes own{};
+  if (syscall(SYS_sched_getattr, 0, &own, sizeof(own), 0) == 0 && own.policy == SCHED_OTHER) {
+    own.slice_ns = 100'000;
+    syscall(SYS_sched_setattr, 0, &own, 0);
+  }
 }
 
 }  // namespace
