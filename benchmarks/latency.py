@@ -25,6 +25,18 @@ from std_srvs.srv import Empty
 from support.ros import stamp
 
 _PERIOD_NS = 2_000_000
+_ARM = [
+    f"robot0:{joint}_joint"
+    for joint in (
+        "shoulder_pan",
+        "shoulder_lift",
+        "upperarm_roll",
+        "elbow_flex",
+        "forearm_roll",
+        "wrist_flex",
+        "wrist_roll",
+    )
+]
 
 
 def _high_gap(times_ns: Any) -> float:
@@ -78,8 +90,8 @@ def lockstep() -> Iterator[Row]:
         beside(client, "plain_lockstep", path),
     ):
 
-        def step(service: str, steps: int = 10) -> None:
-            client.ok(srv.StepAndObserve, service, num_steps=steps)
+        def step(service: str, steps: int = 10, **commands: Any) -> None:
+            client.ok(srv.StepAndObserve, service, num_steps=steps, **commands)
 
         client.wait_for_model()
         for service in ("step_and_observe", "/plain_lockstep"):
@@ -94,6 +106,8 @@ def lockstep() -> Iterator[Row]:
         early = alternate(*measures)
         _call_time(lambda: step("step_and_observe"), 9000)()
         late = alternate(*measures)
+        arm = msg.JointCommand(name=_ARM, position=[0.0] * len(_ARM))
+        commanded = alternate(_call_time(lambda: step("step_and_observe", joints=arm)), measures[3])
     physics, empty, plain, ours = (a + b for a, b in zip(early, late, strict=True))
     for what, times, most in (
         ("step_and_observe(10)", ours, 2),
@@ -108,3 +122,4 @@ def lockstep() -> Iterator[Row]:
         )
     drift = ratio(late[3], late[2]) / ratio(early[3], early[2])
     yield Row("step_and_observe after 10,000 calls, times the first ones", drift, at_most=1.1)
+    yield Row("step_and_observe with targets for 7 joints, times one without", ratio(*commanded))
