@@ -1,6 +1,7 @@
 """Starts servers and baselines, and takes alternating measurements of them."""
 
 import contextlib
+import os
 import signal
 import statistics
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import mujoco
+import psutil
 import yaml
 from support import models
 from support.ros import Client, Process, own_domain, server_command
@@ -119,6 +121,24 @@ def beside(client: Client, *arguments: Any) -> Iterator[None]:
         yield
     finally:
         process.stop()
+
+
+@contextlib.contextmanager
+def one_core(*clients: Client) -> Iterator[None]:
+    """For this process and those servers: two cores can differ by more than a server costs."""
+
+    def allow(cores: set[int]) -> None:
+        for process in (psutil.Process(), *(client.process.process for client in clients)):
+            for thread in process.threads():
+                with contextlib.suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread.id, cores)
+
+    cores = os.sched_getaffinity(0)
+    allow({min(cores)})
+    try:
+        yield
+    finally:
+        allow(cores)
 
 
 def spin(client: Client, duration: float) -> None:

@@ -16,6 +16,7 @@ from harness import (
     alternate,
     bare_speed,
     baseline,
+    one_core,
     ratio,
     seconds,
     server,
@@ -81,12 +82,13 @@ def unobserved() -> Iterator[Row]:
         with MujocoEnv(path) as env, server(path, unpause=False, realtime=-1) as client:
             steps = int(SETTLING_STEPS * WINDOW_SECONDS / seconds(lambda: env.step(SETTLING_STEPS)))
             span = steps * env.runtime_options.timestep
-            bare, library, served = alternate(
+            measures = (
                 bare_speed(path),
                 lambda: span / seconds(lambda: env.step(steps)),
                 _lonely_speed(client),
-                repeats=ROUNDS,
             )
+            with one_core(client):
+                bare, library, served = alternate(*measures, repeats=ROUNDS)
             step_us = 1e6 * env.runtime_options.timestep / statistics.median(bare)
         yield Row(
             f"{name}: MujocoEnv.step(n), share of bare",
@@ -140,7 +142,8 @@ def scaling() -> Iterator[Row]:
         for client in clients.values():
             model = client.process.log.with_name("model.xml")
             measures += [_lonely_speed(client), bare_speed(model)]
-        idle = alternate(*measures, repeats=ROUNDS)
+        with one_core(*clients.values()):
+            idle = alternate(*measures, repeats=ROUNDS)
         for count, client in clients.items():
             client.subscribe(JointState, "/joint_states", 1)
             for index in range(count):
