@@ -1,4 +1,3 @@
-import importlib
 import os
 import shutil
 import subprocess
@@ -28,6 +27,7 @@ from support.tf import Tf
 
 from mujoco_ros import Publisher
 from mujoco_ros.messages import set_pose, xyz
+from mujoco_ros.ros.pool import interface
 from mujoco_ros_plugins.sensors.single import single_output
 from mujoco_ros_plugins.sensors.topic import SensorTopic
 
@@ -135,8 +135,7 @@ def test_every_sensor_type_gets_a_fitting_message_and_a_frame_that_tf_knows(serv
         for topic, kinds in client.node.get_topic_names_and_types()
     }
     for name in [*EVERY_SENSOR, "plugin"]:
-        module, _, kind = types[name].replace("/", ".").rpartition(".")
-        message = client.subscribe(getattr(importlib.import_module(module), kind), name)[0]
+        message = client.subscribe(interface(types[name]), name)[0]
         expected = data.sensor(name).data.tolist()
         assert numbers(message) == (
             [np.inf] if (name, expected) == ("rangefinder", [-1]) else expected
@@ -158,8 +157,7 @@ class Decoder(Publisher):
     """Keeps what a subscriber would decode."""
 
     def __init__(self, kind):
-        module, _, name = kind.replace("/", ".").rpartition(".")
-        self.message = getattr(importlib.import_module(module), name)
+        self.message = interface(kind)
         self.decoded, self.sent_as = [], set()
 
     def serialize(self, message):
