@@ -14,7 +14,7 @@ add_subdirectory(render_core)
 pybind11_add_module(_render render_core/python/binding.cc)
 target_link_libraries(_render PRIVATE mujoco_ros::render_core)
 
-file(GLOB stepper_sources CONFIGURE_DEPENDS mujoco_ros/sim/native/*.cc)
+file(GLOB stepper_sources CONFIGURE_DEPENDS mujoco_ros/world/native/*.cc)
 pybind11_add_module(_stepper ${stepper_sources})
 target_include_directories(_stepper PRIVATE render_core/src)
 target_link_libraries(_stepper PRIVATE mujoco::mujoco)

@@ -71,7 +71,7 @@ class BuildWithCMake(build_ext):
         interfaces_build.install_all(work, stage)
         modules = work / "native" / "modules"
         if interfaces_build.has_ros():
-            source, env = ROOT / "mujoco_ros/ros/native", interfaces_build.environment(stage)
+            source, env = ROOT / "mujoco_ros/ros/wire/native", interfaces_build.environment(stage)
             cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
         for extension in self.extensions:
             target = Path(self.get_ext_fullpath(extension.name))

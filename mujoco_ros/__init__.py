@@ -19,6 +19,7 @@ from mujoco_ros.errors import (
 
 if TYPE_CHECKING:
     from mujoco_ros import messages
+    from mujoco_ros.access import Access
     from mujoco_ros.cameras.frames import Frame
     from mujoco_ros.cameras.handle import CameraHandle
     from mujoco_ros.config.options import RuntimeOptions
@@ -28,10 +29,9 @@ if TYPE_CHECKING:
     from mujoco_ros.plugin.base import Plugin
     from mujoco_ros.plugin.context import PluginContext
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
-    from mujoco_ros.sim.access import Access
-    from mujoco_ros.sim.drive import JointTarget
-    from mujoco_ros.sim.poses import Pose
+    from mujoco_ros.sim.edits.poses import Pose
     from mujoco_ros.sim.schedule import Stage, Task
+    from mujoco_ros.world.drive import JointTarget
 
 __version__ = "0.1.0"
 __all__ = [
@@ -67,17 +67,17 @@ __all__ = [
 
 # Imported on first use, so that the launch file and `doctor` work where MuJoCo does not.
 _LAZY = {
-    "Access": "sim.access",
+    "Access": "access",
     "CameraHandle": "cameras.handle",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
-    "JointTarget": "sim.drive",
+    "JointTarget": "world.drive",
     "MujocoEnv": "env",
     "Names": "model.names",
     "Observation": "core.operations.lockstep",
     "Plugin": "plugin.base",
     "PluginContext": "plugin.context",
-    "Pose": "sim.poses",
+    "Pose": "sim.edits.poses",
     "Publisher": "plugin.endpoints",
     "RuntimeOptions": "config.options",
     "Stage": "sim.schedule",

@@ -31,12 +31,12 @@ from mujoco_ros.core.server import Server
 from mujoco_ros.errors import RequestError, StateError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.hosted import PluginStats
-from mujoco_ros.sim.bodies import BodyChange, BodyState
-from mujoco_ros.sim.drive import JointTarget
-from mujoco_ros.sim.equalities import EqualityConstraint
-from mujoco_ros.sim.geoms import GeomChange, GeomProperties
+from mujoco_ros.sim.edits.bodies import BodyChange, BodyState
+from mujoco_ros.sim.edits.equalities import EqualityConstraint
+from mujoco_ros.sim.edits.geoms import GeomChange, GeomProperties
+from mujoco_ros.sim.edits.poses import Pose
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.poses import Pose
+from mujoco_ros.world.drive import JointTarget
 
 Loaded = list[str] | Future[list[str]]
 PathArgument = str | os.PathLike[str]

@@ -26,7 +26,7 @@ TEST_SYSTEM_PACKAGES = ["git", "libgtest-dev", "libosmesa6", "xvfb", "xdotool", 
 if Path("/etc/dpkg/origins/debian").exists() and not Path("/etc/dpkg/origins/ubuntu").exists():
     TEST_SYSTEM_PACKAGES += ["chromium"]  # Ubuntu has it only as a snap.
 NATIVE_SOURCES = ["CMakeLists.txt", "setup.py", "package.xml", "mujoco_ros_msgs", "render_core"]
-NATIVE_SOURCES += ["mujoco_ros/ros/native", "mujoco_ros/sim/native"]
+NATIVE_SOURCES += ["mujoco_ros/ros/wire/native", "mujoco_ros/world/native"]
 
 
 def say(message: str) -> None:

@@ -10,9 +10,9 @@ from mujoco_ros.cameras.frames import error_of, planes_in
 from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.settings import PLANES, CameraSettings
 from mujoco_ros.errors import ConfigError, FrameError, FrameStatusCode
+from mujoco_ros.futures import new_future
 from mujoco_ros.native import render
 from mujoco_ros.sim.backlog import Deferred
-from mujoco_ros.sim.commands import new_future
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.simulation import Simulation
 

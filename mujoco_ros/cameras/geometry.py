@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from mujoco_ros.sim.world import Floats
+from mujoco_ros.world.world import Floats
 
 Intrinsics = tuple[float, float, float, float]  # fx, fy, cx, cy
 

@@ -8,15 +8,15 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from mujoco_ros.access import Access
 from mujoco_ros.cameras import frames, geometry
 from mujoco_ros.cameras.camera import layout
+from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.cameras.frames import DEPTH, RGB, SEGMENT, Frame
-from mujoco_ros.cameras.rig import Rig
 from mujoco_ros.config import values
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.errors import FrameError, FrameStatusCode, RequestError, nearest
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.world import Floats
+from mujoco_ros.world.world import Floats
 
 
 class CameraHost(Protocol):
@@ -48,7 +48,7 @@ def _visual_flag(flag: object) -> int:
 class CameraHandle:
     """Any thread. It lasts until the model is replaced; after that every call raises."""
 
-    def __init__(self, rig: Rig, name: str, host: CameraHost) -> None:
+    def __init__(self, rig: CameraSet, name: str, host: CameraHost) -> None:
         self._rig, self._camera, self._host = rig, rig.find(name), host
         self.name = name
 

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 
 from mujoco_ros.config import paths
-from mujoco_ros.core.checks import check
 from mujoco_ros.errors import MujocoRosError
+from mujoco_ros.tools.checks import check
 
 
 def main(arguments: list[str]) -> int:

@@ -7,9 +7,9 @@ import textwrap
 
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.layers import flatten
-from mujoco_ros.core.offline import loaded
 from mujoco_ros.native import stepper
-from mujoco_ros.sim import stages
+from mujoco_ros.tools import stages
+from mujoco_ros.tools.offline import loaded
 
 
 def _table(profile: stages.Profile) -> str:

@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> int:
     # Modules last as long as the process. Searching them for cycles would delay the start, and
     # hold up the physics thread in every full collection after it.
     gc.disable()
-    from mujoco_ros.ros.run import run
+    from mujoco_ros.ros.main import run
 
     gc.freeze()
     gc.enable()

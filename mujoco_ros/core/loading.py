@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from mujoco_ros.core.server import ISSUED, LOADING, READY, Server
 from mujoco_ros.errors import StateError
+from mujoco_ros.futures import new_future, settle
 from mujoco_ros.native import stepper
-from mujoco_ros.sim.commands import new_future, settle
 
 Prepared = TypeVar("Prepared")
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mujoco_ros.cameras.rig import Rig
+from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.config.config import Config
 from mujoco_ros.core.loading import replace_model
 from mujoco_ros.core.scene import Scene, keys_naming_nothing
@@ -20,9 +20,9 @@ from mujoco_ros.errors import (
 from mujoco_ros.model.assembly import Assembly, Ids
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.sim.initial_state import InitialState
-from mujoco_ros.sim.transfer import Transfer
-from mujoco_ros.sim.world import World
+from mujoco_ros.world.initial_state import InitialState
+from mujoco_ros.world.transfer import Transfer
+from mujoco_ros.world.world import World
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class _Parts:
     """What differs between two assemblies of one scene."""
 
     world: World
-    rig: Rig
+    rig: CameraSet
     config: Config
     initial: InitialState
     description: Description | None
@@ -87,7 +87,7 @@ def _prepare(server: Server, scene: Scene, assembly: Assembly) -> _Parts:
         setattr(model.stat, name, getattr(scene.sim.world.model.stat, name))
     return _Parts(
         world,
-        Rig(scene.sim, world, server.renderer, config),
+        CameraSet(scene.sim, world, server.renderer, config),
         config,
         initial,
         description,

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any
 
+from mujoco_ros.access import Access
+from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.cameras.handle import CameraHandle
-from mujoco_ros.cameras.rig import Rig
 from mujoco_ros.config.config import Config, PluginEntry
 from mujoco_ros.config.layers import Layer, flatten
 from mujoco_ros.config.options import Patch, read_options, write_options
@@ -21,13 +22,12 @@ from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
-from mujoco_ros.sim import bodies
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.initial_state import POSITIONS, VELOCITIES, InitialState
-from mujoco_ros.sim.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.sim.edits import bodies
 from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.sim.world import World
+from mujoco_ros.world.initial_state import POSITIONS, VELOCITIES, InitialState
+from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.world.world import World
 
 
 def keys_naming_nothing(config: Config, names: Names) -> list[str]:
@@ -52,7 +52,7 @@ class Scene:
     """Built on the loader thread, and from `activate` on the physics thread's."""
 
     description: Description | None
-    rig: Rig
+    rig: CameraSet
     initial: InitialState
 
     def __init__(self, server: Server, source: ModelSource, config: Config, foreign: bool) -> None:
@@ -96,7 +96,7 @@ class Scene:
         self.initial.reset(world)
         self._start_options(world, self.config.options | startup_options)
         self._sim = sim = Simulation(world, server.loop.clock, settings.seed)
-        self.rig = Rig(sim, world, server.renderer, self.config)
+        self.rig = CameraSet(sim, world, server.renderer, self.config)
         self.skipped += self.host.load(sim, lenient=self.foreign)
         self.serve()
 

@@ -8,15 +8,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
+from mujoco_ros.access import Access, Gate
 from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.admin_hash import read_admin_hashes
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.options import Patch
-from mujoco_ros.core.edge import Edge
+from mujoco_ros.core.ros_side import RosSide
 from mujoco_ros.errors import AccessError, StateError
-from mujoco_ros.sim.access import Access, Gate
-from mujoco_ros.sim.commands import failed, new_future, settle
-from mujoco_ros.sim.event import Event
+from mujoco_ros.futures import Event, failed, new_future, settle
 from mujoco_ros.sim.loop import PhysicsLoop
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ class Server:
         self.loop = PhysicsLoop(self.log, settings.realtime, settings.num_steps)
         self.renderer = Renderer(settings, self.log, self.loop.commands.wake)
         self.renderer.waits = settings.render_backpressure_policy == "wait_for_slot"
-        self.edge: Edge | None = None
+        self.edge: RosSide | None = None
         self.scene: Scene | None = None
         self.loader: threading.Thread | None = None
         self.loading_state = READY

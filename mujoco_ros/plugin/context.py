@@ -9,18 +9,18 @@ from typing import Any, Protocol
 import mujoco
 import numpy as np
 
+from mujoco_ros.access import Gate
 from mujoco_ros.cameras.handle import CameraHandle
 from mujoco_ros.errors import RequestError
 from mujoco_ros.model.names import Names
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
-from mujoco_ros.sim.access import Gate
-from mujoco_ros.sim.drive import JointTarget
-from mujoco_ros.sim.poses import Pose, prepare_mocap
+from mujoco_ros.sim.edits.poses import Pose, prepare_mocap
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Clock, Simulation
-from mujoco_ros.sim.world import Floats, World
+from mujoco_ros.world.drive import JointTarget
+from mujoco_ros.world.world import Floats, World
 
 
 class Server(Protocol):

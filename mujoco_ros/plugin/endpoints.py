@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
-from mujoco_ros.sim.access import Access
+from mujoco_ros.access import Access
 
 Qos = Literal["reliable", "sensor_data", "latched"]
 Outcome = Literal["succeeded", "aborted", "canceled"]

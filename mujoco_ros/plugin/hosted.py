@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mujoco_ros.access import Gate
 from mujoco_ros.config.config import PluginEntry
 from mujoco_ros.errors import MujocoRosError, PluginError
 from mujoco_ros.plugin.base import Plugin
@@ -16,7 +17,6 @@ from mujoco_ros.plugin.context import PluginContext, Server
 from mujoco_ros.plugin.endpoints import Endpoints
 from mujoco_ros.plugin.registry import read_settings
 from mujoco_ros.plugin.ros import PluginRos
-from mujoco_ros.sim.access import Gate
 
 _SMOOTHING = 0.01
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from mujoco_ros.access import Access
 from mujoco_ros.errors import AccessError, RequestError
 from mujoco_ros.plugin import topic_names
 from mujoco_ros.plugin.endpoints import Endpoints, Goal, Publisher, Qos, Transform
-from mujoco_ros.sim.access import Access
 
 _SECONDS_BETWEEN_WARNINGS = 2.0
 _REMEMBERED_WARNINGS = 16

@@ -19,24 +19,24 @@ from rclpy.parameter import Parameter
 from mujoco_ros.core.operations import running
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import ConfigError
-from mujoco_ros.ros import (
+from mujoco_ros.ros import transport
+from mujoco_ros.ros.endpoints.port_registry import PortRegistry
+from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
+from mujoco_ros.ros.services import (
     control_services,
     description_topic,
     edit_services,
     service,
     stepping,
-    transport,
 )
-from mujoco_ros.ros.clock import ClockPublisher
-from mujoco_ros.ros.diagnostics import Diagnostics
-from mujoco_ros.ros.dispatcher import Dispatcher
-from mujoco_ros.ros.image_thread import ImageThread
-from mujoco_ros.ros.lockstep_service import LockstepService
-from mujoco_ros.ros.logs import RosLogHandler
-from mujoco_ros.ros.parameters import Parameters
-from mujoco_ros.ros.pool import Pool
-from mujoco_ros.ros.scene_edge import RosScene
-from mujoco_ros.ros.surface import Surface
+from mujoco_ros.ros.services.lockstep_service import LockstepService
+from mujoco_ros.ros.services.parameters import Parameters
+from mujoco_ros.ros.topics.clock import ClockPublisher
+from mujoco_ros.ros.topics.diagnostics import Diagnostics
+from mujoco_ros.ros.topics.image_thread import ImageThread
+from mujoco_ros.ros.topics.scene_topics import RosSceneTopics
+from mujoco_ros.ros.wire.dispatcher import Dispatcher
+from mujoco_ros.ros.wire.logs import RosLogHandler
 
 
 class ServerNode:
@@ -84,8 +84,8 @@ class ServerNode:
         # Each wait costs by the number of endpoints in it, so those that are busy wait apart.
         self._busy, self._occasional = (Dispatcher(self.node, server.log) for _ in range(2))
         self._images = ImageThread(server.log)
-        self._pool = Pool(server, self.node, self._executor, self._busy)
-        self.surface = Surface(self._pool, self._occasional)
+        self._pool = PortRegistry(server, self.node, self._executor, self._busy)
+        self.surface = ServerEndpoints(self._pool, self._occasional)
         self._spinning = True
         self._thread = threading.Thread(target=self._spin, name="ros-executor", daemon=True)
         self._thread.start()
@@ -103,7 +103,7 @@ class ServerNode:
             Step, "~/step", running.step.access, partial(stepping.start_step_goal, server)
         )
         if importlib.util.find_spec("simulation_interfaces"):
-            from mujoco_ros.ros.standard import simulator_services
+            from mujoco_ros.ros.services.standard import simulator_services
 
             simulator_services.offer(server, surface)
         else:
@@ -114,12 +114,12 @@ class ServerNode:
             description_topic.follow(server, surface, topic, first_load)
         self._diagnostics = Diagnostics(server, surface, self._repeat_clock)
 
-    def new_scene(self) -> RosScene:
-        return RosScene(self._pool, self._images)
+    def new_scene(self) -> RosSceneTopics:
+        return RosSceneTopics(self._pool, self._images)
 
     def _clock(self) -> ClockPublisher | None:
         edge = self._server.scene and self._server.scene.edge
-        return edge.clock if isinstance(edge, RosScene) else None
+        return edge.clock if isinstance(edge, RosSceneTopics) else None
 
     def _send_clock(self) -> None:
         if clock := self._clock():

@@ -8,35 +8,9 @@ from typing import Any
 
 from mujoco_ros import limits
 from mujoco_ros.errors import StateError
+from mujoco_ros.futures import new_future, settle
 
 _Command = tuple[Callable[[], Any], Future[Any]]
-
-
-def settle(future: Future[Any], function: Callable[[], Any]) -> None:
-    """Gives `future` the outcome of `function`. If that is another future, it is followed; if
-    it is `future` itself, the function has passed it on to be completed later."""
-    try:
-        result = function()
-    except BaseException as error:
-        future.set_exception(error)
-        return
-    if not isinstance(result, Future):
-        future.set_result(result)
-    elif result is not future:
-        result.add_done_callback(lambda inner: settle(future, inner.result))
-
-
-def new_future() -> Future[Any]:
-    """One that its holder cannot cancel: a command is carried out whole or refused."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-    return future
-
-
-def failed(error: BaseException) -> Future[Any]:
-    future = new_future()
-    future.set_exception(error)
-    return future
 
 
 class CommandQueue:

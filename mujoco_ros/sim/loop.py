@@ -11,9 +11,9 @@ from typing import Any
 
 from mujoco_ros import limits
 from mujoco_ros.errors import MujocoRosError, StateError
+from mujoco_ros.futures import Event, new_future, settle
 from mujoco_ros.native import stepper
-from mujoco_ros.sim.commands import CommandQueue, new_future, settle
-from mujoco_ros.sim.event import Event
+from mujoco_ros.sim.commands import CommandQueue
 from mujoco_ros.sim.outbox import Outbox
 from mujoco_ros.sim.pacer import Pacer
 from mujoco_ros.sim.simulation import Clock, Simulation

@@ -11,7 +11,7 @@ import numpy as np
 from mujoco_ros.errors import RequestError
 from mujoco_ros.native import stepper
 from mujoco_ros.sim.schedule import Stage
-from mujoco_ros.sim.world import Floats, World
+from mujoco_ros.world.world import Floats, World
 
 _TYPE = mujoco.mjtDataType
 _QUATERNION, _AXIS = int(_TYPE.mjDATATYPE_QUATERNION), int(_TYPE.mjDATATYPE_AXIS)

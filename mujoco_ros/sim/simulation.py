@@ -7,8 +7,8 @@ from mujoco_ros.errors import DivergenceError
 from mujoco_ros.sim.backlog import Backlog
 from mujoco_ros.sim.schedule import Schedule, Stage
 from mujoco_ros.sim.sensors import Episode, Sensors
-from mujoco_ros.sim.world import World
 from mujoco_ros.sim.wrenches import Wrenches
+from mujoco_ros.world.world import World
 
 # A command cuts a native batch short, so this bounds only how stale the time seen by others is.
 _BATCH_SECONDS = 0.01

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mujoco_ros import limits
 from mujoco_ros.sim.schedule import NEVER, Schedule
-from mujoco_ros.sim.world import World
+from mujoco_ros.world.world import World
 
 
 class Wrench(NamedTuple):

@@ -20,16 +20,16 @@ from typing import Any
 
 import mujoco
 
+from mujoco_ros.access import Access
 from mujoco_ros.config.options import read_options
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.core.operations import edits, models, options, running
 from mujoco_ros.core.server import Operation, Server, operation
 from mujoco_ros.errors import ConfigError, StateError
 from mujoco_ros.native import render
-from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.model_arrays import edited_arrays
 from mujoco_ros.viewer.protocol import SHOWN_STATE, Frame, Verb
+from mujoco_ros.world.model_arrays import edited_arrays
 
 _OPERATIONS: dict[Verb, Operation[..., Any]] = {
     "pause": running.set_pause,

@@ -5,8 +5,8 @@ import numpy as np
 
 from mujoco_ros.config.options import read_options, write_options
 from mujoco_ros.model.names import Names
-from mujoco_ros.sim.bodies import BodyChange, is_free
-from mujoco_ros.sim.poses import Pose
+from mujoco_ros.sim.edits.bodies import BodyChange, is_free
+from mujoco_ros.sim.edits.poses import Pose
 from mujoco_ros.viewer.protocol import Frame, Input
 
 

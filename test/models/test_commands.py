@@ -13,7 +13,7 @@ from support.urdf import INERTIAL, robot
 from mujoco_ros import ModelError
 from mujoco_ros.cli import main
 from mujoco_ros.model.usd.loader import has_decoder
-from mujoco_ros.sim.stages import STAGES
+from mujoco_ros.tools.stages import STAGES
 
 USD = Path(__file__).parent / "usd"
 # As the reference checker of SimReady Foundation 2026.8.0 gives them.

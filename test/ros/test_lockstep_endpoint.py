@@ -13,7 +13,7 @@ from mujoco_ros import JointTarget, Observation, Pose, RequestError
 from mujoco_ros._lockstep import Endpoint
 from mujoco_ros.core.operations.lockstep import Commands
 from mujoco_ros.messages import set_pose
-from mujoco_ros.ros.lockstep_service import fill_response, to_commands
+from mujoco_ros.ros.services.lockstep_service import fill_response, to_commands
 
 NAME = st.text("abü/_ 𝄞", max_size=6)
 NAMES = st.lists(NAME, max_size=3)

@@ -27,7 +27,7 @@ from support.tf import Tf
 
 from mujoco_ros import Publisher
 from mujoco_ros.messages import set_pose, xyz
-from mujoco_ros.ros.pool import interface
+from mujoco_ros.ros.endpoints.port_registry import interface
 from mujoco_ros_plugins.sensors.single import single_output
 from mujoco_ros_plugins.sensors.topic import SensorTopic
 

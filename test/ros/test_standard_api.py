@@ -15,7 +15,7 @@ from support.ros import LATCHED, pixels, stamp
 from support.urdf import CRATE, robot
 
 from mujoco_ros.messages import set_pose, xyz
-from mujoco_ros.ros.standard import entity_services, simulator_services
+from mujoco_ros.ros.services.standard import entity_services, simulator_services
 
 State, Result = msg.SimulationState, msg.Result
 BOX = (ROOT / "assets/objects/box.xml").as_uri()

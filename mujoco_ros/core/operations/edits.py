@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from mujoco_ros import limits
+from mujoco_ros.access import Access
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import RequestError
-from mujoco_ros.sim import bodies, equalities, geoms
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.poses import finite
+from mujoco_ros.sim.edits import bodies, equalities, geoms
+from mujoco_ros.sim.edits.poses import finite
 from mujoco_ros.sim.wrenches import Wrench
 
 _DRAG_NS = 200_000_000

@@ -9,15 +9,15 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import limits
+from mujoco_ros.access import Access
 from mujoco_ros.core.operations.spawning import checked_pose
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import RequestError
-from mujoco_ros.sim import bodies, entities
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.poses import Pose, finite
+from mujoco_ros.sim.edits import bodies, entities
+from mujoco_ros.sim.edits.poses import Pose, finite
 from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.sim.world import Floats
+from mujoco_ros.world.world import Floats
 
 
 @dataclass(frozen=True)

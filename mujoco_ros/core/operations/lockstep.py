@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mujoco_ros import limits
+from mujoco_ros.access import Access
 from mujoco_ros.cameras import frames, geometry
 from mujoco_ros.cameras.camera import Camera
 from mujoco_ros.cameras.frames import Frame
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import RequestError
+from mujoco_ros.futures import new_future, settle
 from mujoco_ros.native import render
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.commands import new_future, settle
-from mujoco_ros.sim.drive import JointTarget
+from mujoco_ros.sim.edits.poses import Pose, prepare_mocap
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.poses import Pose, prepare_mocap
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.sim.world import Floats
+from mujoco_ros.world.drive import JointTarget
+from mujoco_ros.world.world import Floats
 
 
 class Commands(NamedTuple):

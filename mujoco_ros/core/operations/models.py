@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
+from mujoco_ros.access import Access
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.settings import READ_ONCE
 from mujoco_ros.core.loading import replace_model
@@ -11,7 +12,6 @@ from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import StateError
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.sim.access import Access
 
 
 @dataclass(frozen=True)

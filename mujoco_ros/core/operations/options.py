@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mujoco_ros.access import Access
 from mujoco_ros.config.options import (
     Patch,
     RuntimeOptions,
@@ -11,9 +12,8 @@ from mujoco_ros.config.options import (
 )
 from mujoco_ros.core.server import READY, Server, operation
 from mujoco_ros.errors import StateError
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.runtime_options import check_patch
 from mujoco_ros.sim.simulation import Simulation
+from mujoco_ros.world.runtime_options import check_patch
 
 
 def available(server: Server) -> Simulation:

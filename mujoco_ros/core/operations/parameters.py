@@ -9,6 +9,7 @@ from typing import Any
 import mujoco
 from pydantic import BaseModel
 
+from mujoco_ros.access import Access
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Layer, flatten
 from mujoco_ros.config.options import (
@@ -24,8 +25,7 @@ from mujoco_ros.core.operations import options, running
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ConfigError
 from mujoco_ros.plugin.host import PluginHost
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.runtime_options import check_patch
+from mujoco_ros.world.runtime_options import check_patch
 
 _SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", *NEXT_USE)
 _DURING_A_LOAD = ("running", "realtime", "render_backpressure_policy")

@@ -3,12 +3,12 @@
 from concurrent.futures import Future
 from dataclasses import dataclass
 
+from mujoco_ros.access import Access
 from mujoco_ros.config import values
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.config.settings import check_realtime
 from mujoco_ros.core.server import READY, Server, operation
 from mujoco_ros.errors import RequestError, StateError
-from mujoco_ros.sim.access import Access
 from mujoco_ros.sim.loop import StepRequest
 from mujoco_ros.sim.sensors import Episode
 

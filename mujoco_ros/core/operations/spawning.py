@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from mujoco_ros import limits
+from mujoco_ros.access import Access
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.core.rebuild import assembly_of, ids_of, rebuild
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import MujocoRosError, RequestError
+from mujoco_ros.futures import new_future, settle
 from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.sim import entities
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.commands import new_future, settle
-from mujoco_ros.sim.poses import Pose, in_world
+from mujoco_ros.sim.edits import entities
+from mujoco_ros.sim.edits.poses import Pose, in_world
 from mujoco_ros.sim.simulation import Simulation
 
 _MAX_NAME = 255

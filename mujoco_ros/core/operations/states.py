@@ -1,10 +1,10 @@
 """Saving and restoring a whole episode."""
 
+from mujoco_ros.access import Access
 from mujoco_ros.config.options import read_options
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import StateError
-from mujoco_ros.sim import saved_state
-from mujoco_ros.sim.access import Access
+from mujoco_ros.sim.saved import saved_state
 
 
 @operation(Access.GROUND_TRUTH)

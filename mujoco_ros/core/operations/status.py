@@ -3,10 +3,10 @@
 import dataclasses
 from dataclasses import dataclass
 
+from mujoco_ros.access import Access
 from mujoco_ros.core.operations.running import SimInfo, get_sim_info
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.plugin.hosted import PluginStats
-from mujoco_ros.sim.access import Access
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mujoco_ros import limits
+from mujoco_ros.access import Access
 from mujoco_ros.config import paths
 from mujoco_ros.core.operations import models, running
 from mujoco_ros.core.operations.spawning import NoResourceError
 from mujoco_ros.core.rebuild import rebuild
 from mujoco_ros.core.server import READY, Server, operation
 from mujoco_ros.errors import ConfigError, RequestError, StateError
+from mujoco_ros.futures import new_future, settle
 from mujoco_ros.model.assembly import Assembly
 from mujoco_ros.model.reader import XML_SUFFIXES
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.sim import derived, entities
-from mujoco_ros.sim.access import Access
-from mujoco_ros.sim.commands import new_future, settle
+from mujoco_ros.sim.edits import entities
 from mujoco_ros.sim.loop import StepRequest
+from mujoco_ros.world import derived
 
 
 class RunState(enum.IntEnum):

@@ -1,0 +1,46 @@
+"""How one part hears from another: futures across threads, and events within one."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+
+def settle(future: Future[Any], function: Callable[[], Any]) -> None:
+    """Gives `future` the outcome of `function`. If that is another future, it is followed; if
+    it is `future` itself, the function has passed it on to be completed later."""
+    try:
+        result = function()
+    except BaseException as error:
+        future.set_exception(error)
+        return
+    if not isinstance(result, Future):
+        future.set_result(result)
+    elif result is not future:
+        result.add_done_callback(lambda inner: settle(future, inner.result))
+
+
+def new_future() -> Future[Any]:
+    """One that its holder cannot cancel: a command is carried out whole or refused."""
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
+def failed(error: BaseException) -> Future[Any]:
+    future = new_future()
+    future.set_exception(error)
+    return future
+
+
+class Event:
+    """Tells the layers above that something happened, without knowing them."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], object]] = []
+
+    def connect(self, listener: Callable[[], object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self) -> None:
+        for listener in self._listeners:
+            listener()

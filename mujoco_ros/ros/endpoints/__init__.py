@@ -1,0 +1,1 @@
+"""Who owns which topic, service, action and TF frame, and for how long."""

@@ -1,0 +1,1 @@
+"""What the server publishes: the clock, cameras and diagnostics."""

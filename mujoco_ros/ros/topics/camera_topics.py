@@ -1,0 +1,67 @@
+"""Which topics and frames a camera's settings call for."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
+
+from mujoco_ros.cameras import geometry
+from mujoco_ros.cameras.frames import DEPTH, RGB, planes_in
+from mujoco_ros.config.settings import CameraSettings
+from mujoco_ros.plugin.endpoints import Transform
+from mujoco_ros.plugin.topic_names import topic_part
+from mujoco_ros.ros.endpoints.tf_tree import Claim
+from mujoco_ros.sim.edits.poses import compose
+from mujoco_ros.world.world import World
+
+_EXTRAS = {RGB: (CompressedImage, "image_raw/compressed"), DEPTH: (PointCloud2, "points")}
+
+
+class CameraTopic(NamedTuple):
+    plane: int
+    kind: Any
+    name: str
+
+
+def topics_of(camera: str, settings: CameraSettings) -> list[CameraTopic]:
+    base = settings.topic.rstrip("/") or f"cameras/{topic_part(camera)}"
+    base = base if base.startswith(("/", "~")) else f"~/{base}"
+    parts = (settings.name_rgb, settings.name_depth, settings.name_segment)
+    topics = []
+    for plane in planes_in(settings.stream_type):
+        kinds = [
+            (CameraInfo, "camera_info"),
+            (Image, "image_raw"),
+            *filter(None, [_EXTRAS.get(plane)]),
+        ]
+        for kind, leaf in kinds:
+            topics.append(
+                CameraTopic(plane, kind, "/".join(filter(None, (base, parts[plane], leaf))))
+            )
+    return topics
+
+
+def transforms_of(world: World, camera: str, settings: CameraSettings) -> list[Transform]:
+    """From the camera's body to its optical frame. Only the first can move."""
+    index, link = world.names.find("camera", camera), f"{camera}_link"
+    body = world.names.label("body", world.model.cam_bodyid[index])
+    pose, optical = (
+        geometry.link_pose(world.model, world.data, index),
+        (np.zeros(3), geometry.OPTICAL_IN_LINK),
+    )
+    if link in world.names.ids("body") or link == settings.frame_id:  # That name is taken.
+        return [Transform(body, settings.frame_id, *compose(pose, optical))]
+    return [Transform(body, link, *pose), Transform(link, settings.frame_id, *optical)]
+
+
+def owner_name(camera: str) -> str:
+    return f"camera '{camera}'"
+
+
+def claims_of(world: World, camera: str, settings: CameraSettings) -> list[Claim]:
+    if not settings.publish_tf:
+        return []
+    claims = [Claim.fixed(owner_name(camera), at) for at in transforms_of(world, camera, settings)]
+    if not geometry.is_fixed(world.model, world.names.find("camera", camera)):
+        claims[0] = Claim(claims[0].owner, claims[0].parent, claims[0].child)
+    return claims

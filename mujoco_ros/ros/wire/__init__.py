@@ -1,0 +1,1 @@
+"""Every use of rclpy's or rcl's private side, and all hand-written CDR."""

@@ -1,0 +1,1 @@
+"""Reading and changing bodies, geoms, constraints and entities."""

@@ -1,0 +1,1 @@
+"""Saved states, and the file that holds one."""

@@ -1,0 +1,1 @@
+"""What `check` and `profile` do with a model."""

@@ -1,0 +1,1 @@
+"""One compiled model with its data, without time."""
