@@ -16,6 +16,14 @@ QUEUED_COMMANDS = 4096  # Commands that wait for the physics thread.
 QUEUED_STEP_REQUESTS = 64  # Step requests that wait for their turn.
 ACTIVE_WRENCHES = 1024  # Wrenches that act at once.
 FRAME_WAIT_SECONDS = 2.0  # Seconds that a blocking call waits while every frame slot is leased.
+DESCRIPTION_WAIT_SECONDS = 10  # Seconds after the start that requests wait for `model.topic`.
+STALL_SECONDS = 60  # Seconds that callers wait for a physics thread that is stuck.
+SHUTDOWN_SECONDS = 3  # Seconds that a shutdown waits for it.
+TIME_SECONDS = 2**31 - 1  # Seconds of ROS time, which is all that a stamp can hold.
+ENTITY_NAME_LENGTH = 255  # Characters in an entity's name.
+HISTORY_DEPTH = 2**20 - 1  # Captures in a camera's history.
+UNREAD_MESSAGES = 100  # Messages that one subscription has not read yet. DDS drops the oldest.
+LASER_RAYS = 1_000_000  # Rays of one laser.
 
 
 def check_size(what: str, size: int, limit: int = REQUEST_ITEMS) -> None:

@@ -7,6 +7,7 @@ import mujoco
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ModelError
 from mujoco_ros.model import placement
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.reader import read_description
 from mujoco_ros.model.source import ModelSource
@@ -39,8 +40,12 @@ def _keep_files(spec: mujoco.MjSpec) -> None:
             asset.file = str(mesh_cache.kept(path))
 
 
-def read_entity(source: ModelSource, settings: ModelSettings) -> Description:
+def read_entity(
+    source: ModelSource, settings: ModelSettings, containment: Containment | None = None
+) -> Description:
     """A URDF floats, unless its root link is `world`. MJCF stays as it is written."""
+    containment = containment or Containment()
+    containment.check()
     description = read_description(source, settings)
     spec = description.spec
     if not spec.worldbody.bodies and all(geom.type == _PLANE for geom in spec.worldbody.geoms):

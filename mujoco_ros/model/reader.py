@@ -8,6 +8,7 @@ import mujoco
 
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ModelError
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFaultError
 from mujoco_ros.model.load_options import apply_load_options
@@ -54,8 +55,11 @@ def compile_model(
     settings: ModelSettings,
     edit: Callable[[mujoco.MjSpec], None] | None = None,
     lenient: bool = False,
+    containment: Containment | None = None,
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips cameras on bodies that the model lacks."""
+    containment = containment or Containment()
+    containment.check()
     if source.suffix == ".mjb":
         require_file(source)
         if edit is not None or settings != ModelSettings():
