@@ -24,6 +24,20 @@ ENTITY_NAME_LENGTH = 255  # Characters in an entity's name.
 HISTORY_DEPTH = 2**20 - 1  # Captures in a camera's history.
 UNREAD_MESSAGES = 100  # Messages that one subscription has not read yet. DDS drops the oldest.
 LASER_RAYS = 1_000_000  # Rays of one laser.
+CONFIG_FILES = 256  # Files that one config reads, counting each time that one is named.
+CONFIG_FILE_DEPTH = 8  # Levels of config files that name further ones.
+CONFIG_KEY_LENGTH = 1024  # Characters in the dotted key of a setting.
+ADMIN_HASH_FILE_BYTES = 1 << 20  # Bytes in `admin_hash_file`.
+PATH_LENGTH = 4096  # Characters in a path.
+MANIFEST_BYTES = 1 << 20  # Bytes in a `package.xml` that is searched for a package's name.
+MODEL_FILE_BYTES = 256 << 20  # Bytes in an MJCF, URDF or xacro file, and in what that expands to.
+ASSET_BYTES = 2 << 30  # Bytes in the meshes, textures and other assets of one model.
+URDF_ELEMENTS = 1_000_000  # XML elements in a URDF.
+URDF_DEPTH = 256  # Levels of XML nesting in a URDF.
+URDF_CHAIN = 2000  # Joints between a URDF's root and any of its links.
+LOAD_MEMORY_BYTES = 4 << 30  # Bytes of memory to compile a model, or to convert its meshes.
+XACRO_MEMORY_BYTES = 1 << 30  # Bytes of memory to expand a xacro file.
+LOAD_RESERVED_BYTES = 32 << 30  # Bytes that a load may reserve unused, as `<size memory>` does.
 
 
 def check_size(what: str, size: int, limit: int = REQUEST_ITEMS) -> None:

@@ -1,5 +1,7 @@
 """Reads the admin hashes. They stay out of the settings, so that nothing can show them."""
 
+from mujoco_ros import limits
+from mujoco_ros.config import paths
 from mujoco_ros.config.config import Config
 from mujoco_ros.errors import ConfigError
 
@@ -18,7 +20,8 @@ def read_admin_hashes(config: Config) -> list[str]:
         )
     if settings.admin_hash_file:
         try:
-            lines = settings.admin_hash_file.read_text("utf-8-sig").splitlines()
+            content = paths.read_bytes(settings.admin_hash_file, limits.ADMIN_HASH_FILE_BYTES)
+            lines = content.decode("utf-8-sig").splitlines()
         except (OSError, UnicodeError) as error:
             reason = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
             raise ConfigError(

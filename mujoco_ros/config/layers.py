@@ -9,8 +9,8 @@ from typing import Any
 from mujoco_ros import limits
 from mujoco_ros.config import paths
 from mujoco_ros.config.options import SHORT_NAMES
-from mujoco_ros.config.values import as_list
-from mujoco_ros.config.yaml_file import read_yaml
+from mujoco_ros.config.values import BETWEEN_NAMES, as_list, show
+from mujoco_ros.config.yaml_file import YamlReader
 from mujoco_ros.errors import ConfigError
 
 PLUGINS = "MujocoPlugins"
@@ -39,7 +39,9 @@ def is_ros_own(key: str) -> bool:
 
 def below(layer: Layer, section: str) -> Layer:
     prefix = section + "."
-    return {key.removeprefix(prefix): at for key, at in layer.items() if key.startswith(prefix)}
+    return {
+        key.removeprefix(prefix): entry for key, entry in layer.items() if key.startswith(prefix)
+    }
 
 
 def _plugin_list(items: list[Any], where: str) -> dict[str, Any]:
@@ -59,16 +61,25 @@ def _plugin_list(items: list[Any], where: str) -> dict[str, Any]:
     return {"names": list(plugins), **plugins}
 
 
-def _leaves(tree: Mapping[Any, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    if depth > limits.CONFIG_DEPTH:
-        raise ConfigError(f"settings are nested more than {limits.CONFIG_DEPTH} deep")
+def _joined(prefix: str, key: object, where: str) -> str:
+    """A key below `prefix`. Its dots nest as deep as mappings would."""
+    name = f"{prefix}{key}"
+    if len(name) > limits.CONFIG_KEY_LENGTH:
+        raise ConfigError(f"{where}{show(name)}: longer than {limits.CONFIG_KEY_LENGTH} characters")
+    if name.count(".") > limits.CONFIG_DEPTH:
+        raise ConfigError(f"{where}{show(name)}: nested more than {limits.CONFIG_DEPTH} deep")
+    return name
+
+
+def _leaves(tree: Mapping[Any, Any], where: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
+        name = _joined(prefix, key, where)
         if not isinstance(value, Mapping):
-            yield f"{prefix}{key}", value
+            yield name, value
         elif value:
-            yield from _leaves(value, f"{prefix}{key}.", depth + 1)
+            yield from _leaves(value, where, f"{name}.")
         else:
-            yield f"{prefix}{key}", None
+            yield name, None
 
 
 def flatten(tree: Mapping[str, Any], origin: str = "", folder: Path | None = None) -> Layer:
@@ -79,7 +90,7 @@ def flatten(tree: Mapping[str, Any], origin: str = "", folder: Path | None = Non
     if isinstance(tree.get(PLUGINS), list | tuple):
         tree = {**tree, PLUGINS: _plugin_list(tree[PLUGINS], where)}
         layer[PLUGINS] = Entry(None, origin, folder)  # Marks a list that replaces earlier ones.
-    for key, value in _leaves(tree):
+    for key, value in _leaves(tree, where):
         name = SHORT_NAMES.get(key, key)
         if name in layer:
             raise ConfigError(f"{where}{name}: duplicate key; keep one of the two")
@@ -92,7 +103,8 @@ def merge(layers: Iterable[Layer]) -> Layer:
     merged: Layer = {}
     for layer in layers:
         if PLUGINS in layer or PLUGIN_NAMES in layer:
-            kept = [] if PLUGINS in layer else as_list(layer[PLUGIN_NAMES].value or "")
+            names = [] if PLUGINS in layer else as_list(layer[PLUGIN_NAMES].value or "")
+            kept = {str(name) for name in names}
             for key in below(merged, PLUGINS):
                 if key.partition(".")[0] not in kept:
                     del merged[f"{PLUGINS}.{key}"]
@@ -104,12 +116,18 @@ def merge(layers: Iterable[Layer]) -> Layer:
     return merged
 
 
-def _node_sections(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _node_sections(
+    tree: Mapping[str, Any], where: str, prefix: str = "", depth: int = 0
+) -> Iterator[tuple[str, Any]]:
+    """Each `ros__parameters`, with the pattern of the nodes that it is for."""
+    if depth > limits.CONFIG_DEPTH:
+        raise ConfigError(f"{where}nested more than {limits.CONFIG_DEPTH} deep")
     for key, value in tree.items():
         if key == "ros__parameters":
             yield prefix, value or {}
         elif isinstance(value, Mapping):
-            yield from _node_sections(value, f"{prefix}/{key.strip('/')}")
+            pattern = _joined(f"{prefix}/", str(key).strip("/"), where)
+            yield from _node_sections(value, where, pattern, depth + 1)
 
 
 def _addresses(pattern: str, node: str) -> bool:
@@ -122,11 +140,11 @@ def _addresses(pattern: str, node: str) -> bool:
 
 def sections_for(tree: dict[str, Any], node: str, origin: str) -> list[Mapping[str, Any]]:
     """The parts of a ROS parameter file that are for `node`, or all of a plain file."""
-    sections = list(_node_sections(tree))
+    sections = list(_node_sections(tree, f"{origin}: "))
     if not sections:
         return [tree]
     for key, value in tree.items():
-        if not any(_node_sections({key: value})):
+        if not any(_node_sections({key: value}, f"{origin}: ")):
             raise ConfigError(f"{origin}: {key}: stands outside `ros__parameters`; move it in")
     own = [body for pattern, body in sections if not pattern or _addresses(pattern, node)]
     if not own or not all(isinstance(body, Mapping) for body in own):
@@ -138,18 +156,27 @@ def sections_for(tree: dict[str, Any], node: str, origin: str) -> list[Mapping[s
 def config_files(entry: Entry | None) -> list[Path]:
     if entry is None or entry.value is None:
         return []
-    names = as_list(entry.value, r"\s*,\s*")
+    names = as_list(entry.value, BETWEEN_NAMES)
+    if len(names) > limits.CONFIG_FILES:
+        raise ConfigError(f"{entry.place('config')}: more than {limits.CONFIG_FILES} files")
     return [paths.resolve(str(name), entry.folder) for name in names]
 
 
-def read_file(path: Path, node: str, depth: int = 0) -> list[Layer]:
-    """A file's own `config` key names files to read before it."""
-    if depth > 8:
-        raise ConfigError(f"{path}: config: files name each other in a circle")
+def _read_with_earlier(path: Path, node: str, reader: YamlReader, depth: int) -> list[Layer]:
+    if depth > limits.CONFIG_FILE_DEPTH:
+        raise ConfigError(
+            f"{path}: config: files name each other in a circle,"
+            f" or more than {limits.CONFIG_FILE_DEPTH} deep"
+        )
     layers: list[Layer] = []
-    for section in sections_for(read_yaml(path), node, str(path)):
+    for section in sections_for(reader.read(path), node, str(path)):
         layer = flatten(section, str(path), path.absolute().parent)
         for earlier in config_files(layer.pop("config", None)):
-            layers += read_file(earlier, node, depth + 1)
+            layers += _read_with_earlier(earlier, node, reader, depth + 1)
         layers.append(layer)
     return layers
+
+
+def read_file(path: Path, node: str) -> list[Layer]:
+    """A file's own `config` key names files to read before it."""
+    return _read_with_earlier(path, node, YamlReader(), depth=0)

@@ -1,28 +1,45 @@
-"""Turns the paths that users write into absolute ones."""
+"""Turns the paths that users write into absolute ones, and reads the files behind them."""
 
+import errno
 import itertools
 import os
+import stat
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
+from mujoco_ros import limits
 from mujoco_ros.errors import ConfigError
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Raises OSError, also for a file over `limit`, and for a pipe or device, which may not end."""
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if not stat.S_ISREG(status.st_mode) and str(path) != os.devnull:
+        raise OSError(errno.EINVAL, "not a regular file, but a pipe or a device")
+    if status.st_size > limit:
+        raise OSError(errno.EFBIG, f"larger than {limit} bytes")
+    with path.open("rb") as file:
+        return file.read(status.st_size)
 
 
 def _declares(folder: Path, name: str) -> bool:
     try:
-        return f"<name>{name}</name>".encode() in (folder / "package.xml").read_bytes()
+        manifest = read_bytes(folder / "package.xml", limits.MANIFEST_BYTES)
     except OSError:
         return False
+    return os.fsencode(f"<name>{name}</name>") in manifest
 
 
 def package_among(name: str, folders: Iterable[Path]) -> Path | None:
     """One of the folders, or one just below. A package.xml counts for more than a folder's name:
     a checkout may have another name, and a Python package holds a second folder of its own."""
-    candidates = [at for top in folders for at in (top / name, top / "share" / name, top)]
-    declared = (at for at in candidates if _declares(at, name))
-    named = (at for at in candidates if at.name == name and os.path.isdir(at))
+    candidates = [folder for top in folders for folder in (top / name, top / "share" / name, top)]
+    declared = (folder for folder in candidates if _declares(folder, name))
+    named = (folder for folder in candidates if folder.name == name and os.path.isdir(folder))
     return next(itertools.chain(declared, named), None)
 
 
@@ -30,7 +47,10 @@ def find_package(name: str, extra: Sequence[Path] = ()) -> Path | None:
     """A package's share folder: up to two levels below `extra`, else from the ament index."""
     manifests = ("*/package.xml", "*/*/package.xml")
     below = [
-        at.parent for top in extra for pattern in manifests for at in sorted(top.glob(pattern))
+        manifest.parent
+        for top in extra
+        for pattern in manifests
+        for manifest in sorted(top.glob(pattern))
     ]
     if found := package_among(name, [*extra, *below]):
         return found
@@ -41,15 +61,28 @@ def find_package(name: str, extra: Sequence[Path] = ()) -> Path | None:
     if name == "mujoco_ros":  # An installation that is not sourced: <prefix>/lib/python/site.
         prefixes += map(str, Path(__file__).absolute().parents[5:6])
     for prefix in prefixes:
-        if Path(prefix, "share/ament_index/resource_index/packages", name).is_file():
+        if os.path.isfile(Path(prefix, "share/ament_index/resource_index/packages", name)):
             return Path(prefix, "share", name)
     return None
 
 
+def package_near(name: str, folder: Path, extra: Sequence[Path]) -> Path:
+    """As `find_package`, or else among the folders above `folder`."""
+    above = [folder.resolve(), *folder.resolve().parents]
+    found = find_package(name, extra) or package_among(name, above)
+    if found is None:
+        raise ConfigError(
+            f"no package '{name}'; source its workspace, or add its folder to model.package_paths"
+        )
+    return found
+
+
 def resolve(text: str, base: Path, packages: Sequence[Path] = ()) -> Path:
     """`text` may be absolute, `package://`, `file://`, start with `~`, or be relative to `base`."""
-    if "\0" in text or len(text) > 4096:
-        raise ConfigError("not a usable path")
+    if len(text) > limits.PATH_LENGTH:
+        raise ConfigError(f"not a usable path: it has over {limits.PATH_LENGTH} characters")
+    if "\0" in text or (text.startswith("file://") and "%00" in text):
+        raise ConfigError("not a usable path: it has a null character")
     if text.startswith("package://"):
         name, _, rest = text.removeprefix("package://").partition("/")
         if (folder := find_package(name, packages)) is None:
@@ -59,5 +92,5 @@ def resolve(text: str, base: Path, packages: Sequence[Path] = ()) -> Path:
             )
         return folder / rest
     if text.startswith("file://"):
-        text = unquote(text.removeprefix("file://"))
+        text = unquote(text.removeprefix("file://"), errors="surrogateescape")
     return base / os.path.expanduser(text)

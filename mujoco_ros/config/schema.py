@@ -19,6 +19,11 @@ _SCALARS: dict[Any, Callable[[object], object]] = {
     float: values.as_float,
     str: values.as_text,
 }
+_SEPARATORS: dict[type, str] = {
+    str: values.BETWEEN_NAMES,
+    Path: values.BETWEEN_NAMES,
+    int: values.BETWEEN_NUMBERS,
+}
 
 
 class Section(BaseModel):
@@ -64,8 +69,10 @@ def _coerce(value: Any, annotation: Any, folder: Path) -> Any:
         return str(value)
     if origin in (list, tuple, set, frozenset, Sequence) and arguments:
         item = _bare(arguments[0]) if len(set(arguments) - {...}) == 1 else Any
-        names = item in (str, Path)  # A name may hold spaces.
-        items = values.as_list(value, r"\s*,\s*") if names else values.as_list(value)
+        if item is float:
+            has_free_length = origin is not tuple or ... in arguments
+            values.refuse_decimal_commas(value, may_be_one_number=has_free_length)
+        items = values.as_list(value, _SEPARATORS.get(item) if isinstance(item, type) else None)
         return [_coerce(each, item, folder) for each in items]
     if _is_model(annotation) and isinstance(value, Mapping):
         fields = _fields(annotation)
@@ -78,9 +85,9 @@ def _split_name(key: str, item: Any) -> tuple[str, str]:
     if not _is_model(item):
         return key, ""
     parts = key.split(".")
-    known = [at for at in range(1, len(parts)) if parts[at] in _fields(item)]
-    at = known[-1] if known else max(len(parts) - 1, 1)
-    return ".".join(parts[:at]), ".".join(parts[at:])
+    known = [index for index in range(1, len(parts)) if parts[index] in _fields(item)]
+    split = known[-1] if known else max(len(parts) - 1, 1)
+    return ".".join(parts[:split]), ".".join(parts[split:])
 
 
 def _locate(key: str, annotation: Any, also: Iterable[str] = ()) -> tuple[list[str], Any]:
@@ -125,7 +132,8 @@ def _explain(error: ValidationError, layer: Layer, prefix: str, origin: str) -> 
     message = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
     if first["type"] == "missing":
         message = "needs more values" if key in layer else "is required"
-    related = [at for name, at in layer.items() if name.startswith(key)] or list(layer.values())
+    related = [entry for name, entry in layer.items() if name.startswith(key)]
+    related = related or list(layer.values())
     entry = layer.get(key) or (related[-1] if related else Entry(None, origin, Path()))
     got = f" (got {values.show(entry.value)})" if key in layer else ""
     return f"{entry.place((prefix + key).rstrip('.'))}: {message}{got}"

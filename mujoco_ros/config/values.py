@@ -2,12 +2,15 @@
 
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|\.?inf|\.?nan)", re.IGNORECASE)
+BETWEEN_NAMES = ","  # A name may hold spaces.
+BETWEEN_NUMBERS = r"[,\s]+"
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,(\d+)(e[-+]?\d+)?[,;]?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|\.?inf|\.?nan)", re.IGNORECASE)
 _BOOLEANS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(
     ("false", "no", "off"), False
 )
@@ -19,6 +22,14 @@ class Bare(str):
     __slots__ = ()
 
 
+class BareList(list[Any]):
+    """A YAML list of unquoted scalars in brackets. `spelling` shows where it has spaces."""
+
+    def __init__(self, items: Iterable[Any] = (), spelling: str = "") -> None:
+        super().__init__(items)
+        self.spelling = spelling
+
+
 def as_number(value: object) -> int | float:
     if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip()):
         if text.lstrip("+-").isdigit() and len(text) < 100:
@@ -26,6 +37,8 @@ def as_number(value: object) -> int | float:
         return float(re.sub(r"\.(?=[in])", "", text.lower()))
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
+    if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value.strip()):
+        raise ValueError(f"needs a number, not {show(value)}; write a point for the decimal comma")
     raise ValueError(f"needs a number, not {show(value)}")
 
 
@@ -62,12 +75,46 @@ def as_text(value: object) -> str:
     raise ValueError(f"needs text, not {show(value)}")
 
 
-def as_list(value: object, separators: str = r"[,\s]+") -> list[Any]:
-    """A list, one item, or text such as `0 0 -9.81`, `0, 0, -9.81` and `[0, 0, -9.81]`."""
+def _unbracketed(text: str) -> str:
+    text = text.strip()
+    return text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") else text
+
+
+def _may_have_decimal_comma(text: str, may_be_one_number: bool) -> bool:
+    """`0,0,-1` and `0, 0, -1` are plain. In `0,5 1` and `0,5, 1`, the commas are of two kinds."""
+    inner = _unbracketed(text)
+    groups = inner.replace(";", "; ").split()
+    suspects = [found for group in groups if (found := _DECIMAL_COMMA.fullmatch(group))]
+    if not suspects:
+        return False
+    if len(groups) == 1:
+        fraction = suspects[0][1]
+        has_leading_zero = len(fraction) > 1 and fraction.startswith("0")
+        return has_leading_zero or (may_be_one_number and inner == text.strip())
+    commas_separate = all(group.endswith(",") for group in groups[:-1])
+    return not (commas_separate and "." in inner)
+
+
+def refuse_decimal_commas(value: object, may_be_one_number: bool = False) -> None:
+    """For a list of real numbers. `may_be_one_number` is for one whose length is free."""
+    text = value.spelling if isinstance(value, BareList) else value
+    if isinstance(text, str) and _may_have_decimal_comma(text, may_be_one_number):
+        raise ValueError(
+            f"{show(text)} may have a decimal comma; write decimals with a point, as in 0.5,"
+            " and a space after each comma between numbers"
+        )
+
+
+def as_list(value: object, separators: str | None = None) -> list[Any]:
+    """A list, one item, or text such as `0 0 -9.81`, `0, 0, -9.81` and `[0, 0, -9.81]`.
+
+    Without `separators`, the items may be real numbers, so decimal commas are refused.
+    """
+    if separators is None:
+        refuse_decimal_commas(value)
     if isinstance(value, str):
-        text = value.strip()
-        text = text[1:-1] if text[:1] + text[-1:] in ("[]", "()") else text
-        return [Bare(item) for item in re.split(separators, text.strip()) if item]
+        items = re.split(separators or BETWEEN_NUMBERS, _unbracketed(value))
+        return [Bare(item.strip()) for item in items if item.strip()]
     if isinstance(value, np.ndarray):
         return list(value.flat)
     return list(value) if isinstance(value, Sequence) else [value]

@@ -1,5 +1,6 @@
 """Reads a YAML file into dicts, lists and text, with no guess at what type a scalar is."""
 
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -7,31 +8,45 @@ from typing import Any
 import yaml
 
 from mujoco_ros import limits
-from mujoco_ros.config.values import Bare
+from mujoco_ros.config import paths, yaml_size
+from mujoco_ros.config.values import Bare, BareList
 from mujoco_ros.errors import ConfigError
 
 
-class _Reader:
+def _spelling(items: list[yaml.Node]) -> str:
+    """Of a list in brackets, with a space wherever it has any."""
+    pieces = [items[0].value]
+    for previous, item in itertools.pairwise(items):
+        is_tight = item.start_mark.index - previous.end_mark.index == 1
+        pieces += ["," if is_tight else ", ", item.value]
+    return f"[{''.join(pieces)}]"
+
+
+class _Converter:
+    """Turns the nodes of one file into dicts, lists and text."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._values = 0
 
     def convert(self, node: yaml.Node, depth: int = 0) -> Any:
-        self._values += 1  # Aliases count each time that they are used.
-        if self._values > limits.CONFIG_VALUES:
-            raise ConfigError(f"{self._path}: more than {limits.CONFIG_VALUES} values")
-        if depth > limits.CONFIG_DEPTH:
+        if depth > limits.CONFIG_DEPTH:  # Aliases can nest deeper than the text does.
             raise ConfigError(f"{self._path}: nested more than {limits.CONFIG_DEPTH} deep")
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, depth)
         if isinstance(node, yaml.SequenceNode):
-            return [self.convert(item, depth + 1) for item in node.value]
+            return self._sequence(node, depth)
         if node.tag.endswith(":null"):
             return None
         return node.value if getattr(node, "style", None) else Bare(node.value)
 
+    def _sequence(self, node: yaml.SequenceNode, depth: int) -> list[Any]:
+        items = [self.convert(item, depth + 1) for item in node.value]
+        if node.flow_style and items and all(isinstance(item, Bare) for item in items):
+            return BareList(items, _spelling(node.value))
+        return items
+
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
+        sources: list[dict[str, Any]] = []
         own: dict[str, Any] = {}
         for key, child in node.value:
             place = f"{self._path}:{key.start_mark.line + 1}"
@@ -42,11 +57,14 @@ class _Reader:
                 for other in value if isinstance(value, list) else [value]:
                     if not isinstance(other, dict):
                         raise ConfigError(f"{place}: << merges mappings only")
-                    merged = other | merged
+                    sources.append(other)
             elif key.value in own:
                 raise ConfigError(f"{place}: {key.value}: duplicate key; keep one of the two")
             else:
                 own[key.value] = value
+        merged: dict[str, Any] = {}
+        for source in reversed(sources):  # The first that has a key wins.
+            merged |= source
         return merged | own
 
 
@@ -59,22 +77,42 @@ def _explain(path: Path, error: yaml.YAMLError) -> str:
     return f"{path}: not valid YAML: it is not UTF-8 or UTF-16 text"
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.CONFIG_BYTES + 1)
-    except OSError as error:
-        raise ConfigError(f"{path}: cannot read the config: {error.strerror}") from None
-    if len(content) > limits.CONFIG_BYTES:
-        raise ConfigError(f"{path}: larger than {limits.CONFIG_BYTES} bytes")
-    reader = _Reader(path)
-    try:
-        documents = [reader.convert(node) for node in yaml.compose_all(content, yaml.SafeLoader)]
-    except yaml.YAMLError as error:
-        raise ConfigError(_explain(path, error)) from None
-    except RecursionError:
-        raise ConfigError(f"{path}: nested more than {limits.CONFIG_DEPTH} deep") from None
-    documents = [document for document in documents if document is not None] or [{}]
-    if len(documents) > 1 or not isinstance(documents[0], dict):
-        raise ConfigError(f"{path}: a config is one YAML document of `key: value` lines")
-    return documents[0]
+class YamlReader:
+    """Reads the files of one config. The limits hold for all of them together."""
+
+    def __init__(self) -> None:
+        self._files = 0
+        self._bytes = 0
+        self._size = yaml_size.Size()
+
+    def read(self, path: Path) -> dict[str, Any]:
+        content = self._content(path)
+        converter = _Converter(path)
+        try:
+            self._size = yaml_size.measure(path, content, self._size)
+            nodes = yaml.compose_all(content, yaml.SafeLoader)
+            converted = (converter.convert(node) for node in nodes)
+            filled = (document for document in converted if document is not None)
+            documents = list(itertools.islice(filled, 2)) or [{}]
+        except yaml.YAMLError as error:
+            raise ConfigError(_explain(path, error)) from None
+        if len(documents) > 1 or not isinstance(documents[0], dict):
+            raise ConfigError(f"{path}: a config is one YAML document of `key: value` lines")
+        return documents[0]
+
+    def _content(self, path: Path) -> bytes:
+        try:
+            content = paths.read_bytes(path, limits.CONFIG_BYTES)
+        except OSError as error:
+            raise ConfigError(f"{path}: cannot read the config: {error.strerror}") from None
+        self._files += 1
+        self._bytes += len(content)
+        if self._files > limits.CONFIG_FILES:
+            raise ConfigError(
+                f"{path}: config: more than {limits.CONFIG_FILES} files are read; name each once"
+            )
+        if self._bytes > limits.CONFIG_BYTES:
+            raise ConfigError(
+                f"{path}: larger than {limits.CONFIG_BYTES} bytes, with the files that name it"
+            )
+        return content
