@@ -35,6 +35,7 @@ ASSET_BYTES = 2 << 30  # Bytes in the meshes, textures and other assets of one m
 URDF_ELEMENTS = 1_000_000  # XML elements in a URDF.
 URDF_DEPTH = 256  # Levels of XML nesting in a URDF.
 URDF_CHAIN = 2000  # Joints between a URDF's root and any of its links.
+EXCLUDED_PAIRS = 1_000_000  # Pairs of bodies whose contacts a load turns off.
 LOAD_MEMORY_BYTES = 4 << 30  # Bytes of memory to compile a model, or to convert its meshes.
 XACRO_MEMORY_BYTES = 1 << 30  # Bytes of memory to expand a xacro file.
 LOAD_RESERVED_BYTES = 32 << 30  # Bytes that a load may reserve unused, as `<size memory>` does.

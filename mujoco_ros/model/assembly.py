@@ -24,7 +24,7 @@ _TAG = "\x01"  # Stands in the temporary name of an element that has none.
 
 @dataclass(frozen=True)
 class Entity:
-    """`description` has one top-level body. It gets `name`, and all else in it gets `prefix`."""
+    """A spawned model. Its one top-level body gets `name`, and all else in it gets `prefix`."""
 
     name: str
     prefix: str
@@ -43,6 +43,8 @@ def _tagged(spec: mujoco.MjSpec) -> mujoco.MjSpec:
 
 @dataclass(frozen=True)
 class Assembly:
+    """The parts of a running world, from which its model can be built again."""
+
     base: Description
     deleted: frozenset[str] = frozenset()  # Keys of top-level bodies.
     spawned: tuple[Entity, ...] = ()
@@ -51,7 +53,10 @@ class Assembly:
         """Those of the model that the base alone was compiled into."""
         spec = self.base.spec
         return {
-            kind: {at.name or f"{_TAG}{n}": at.id for n, at in enumerate(getattr(spec, kind))}
+            kind: {
+                element.name or f"{_TAG}{number}": element.id
+                for number, element in enumerate(getattr(spec, kind))
+            }
             for kind in KINDS
         }
 
@@ -73,9 +78,9 @@ class Assembly:
             top = part.worldbody.bodies[0]
             frame = spec.worldbody.add_frame(pos=entity.position, quat=entity.quaternion)
             _rename(spec, frame.attach_body(top, entity.prefix, ""), entity.name)
-            rest |= {
-                entity.prefix + name: at for name, at in entity.description.rest_positions.items()
-            }
+            spec.assets.update(entity.description.spec.assets)
+            for name, position in entity.description.rest_positions.items():
+                rest[entity.prefix + name] = position
         keyed = {kind: {element.name: element for element in getattr(spec, kind)} for kind in KINDS}
         for elements in keyed.values():
             for key, element in elements.items():
@@ -110,29 +115,27 @@ def _rename(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:
     old, body.name = body.name, name
     is_body = (mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY)
     on_bodies = (mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtEq.mjEQ_WELD)
-    references = [(at, field) for at in spec.excludes for field in ("bodyname1", "bodyname2")]
-    references += [(at, "targetbody") for at in (*spec.cameras, *spec.lights)]
-    references += [
-        (at, "target") for at in spec.actuators if at.trntype == mujoco.mjtTrn.mjTRN_BODY
-    ]
-    references += [
-        (at, f"{end}name")
-        for at in spec.sensors
-        for end in ("obj", "ref")
-        if getattr(at, f"{end}type") in is_body
-    ]
-    joined = (
-        at
-        for at in spec.equalities
-        if at.type in on_bodies and at.objtype != mujoco.mjtObj.mjOBJ_SITE
-    )
-    references += [(at, field) for at in joined for field in ("name1", "name2")]
+    references = [(pair, field) for pair in spec.excludes for field in ("bodyname1", "bodyname2")]
+    references += [(follower, "targetbody") for follower in (*spec.cameras, *spec.lights)]
+    for actuator in spec.actuators:
+        if actuator.trntype == mujoco.mjtTrn.mjTRN_BODY:
+            references.append((actuator, "target"))
+    for sensor in spec.sensors:
+        if sensor.objtype in is_body:
+            references.append((sensor, "objname"))
+        if sensor.reftype in is_body:
+            references.append((sensor, "refname"))
+    for equality in spec.equalities:
+        if equality.type in on_bodies and equality.objtype != mujoco.mjtObj.mjOBJ_SITE:
+            references += [(equality, "name1"), (equality, "name2")]
     for element, field in references:
         if getattr(element, field) == old:
             setattr(element, field, name)
     for group in spec.tuples:
         members = zip(group.objtype, group.objname, strict=True)
-        group.objname = [name if at == old and kind in is_body else at for kind, at in members]
+        group.objname = [
+            name if member == old and kind in is_body else member for kind, member in members
+        ]
     for flex in spec.flexes:
-        flex.vertbody = [name if at == old else at for at in flex.vertbody]
-        flex.nodebody = [name if at == old else at for at in flex.nodebody]
+        flex.vertbody = [name if holder == old else holder for holder in flex.vertbody]
+        flex.nodebody = [name if holder == old else holder for holder in flex.nodebody]

@@ -1,13 +1,21 @@
 """A model before it is compiled."""
 
-import warnings
 from dataclasses import dataclass, field
 
 import mujoco
 
+from mujoco_ros.model import library
+
+
+def check_names(model: mujoco.MjModel) -> None:
+    """Raises UnicodeDecodeError now, and not at some later use. The model's own name has none."""
+    model.names.partition(b"\0")[2].decode()
+
 
 @dataclass
 class Description:
+    """A model's spec, with what was learned while reading it."""
+
     spec: mujoco.MjSpec
     warnings: list[str] = field(default_factory=list)
     # Where joints start unless the settings say otherwise, if that is not the model's zero.
@@ -18,13 +26,10 @@ class Description:
 
     def compile(self) -> mujoco.MjModel:
         """MuJoCo's warnings join ours, but for one about saving, which is never done."""
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            model = self.spec.compile()
-        texts = {" ".join(str(at.message).split()) for at in caught if at.filename == __file__}
-        self.warnings += sorted(
-            at for at in texts if at not in self.warnings and "empty prefix" not in at
-        )
+        model = library.quietly(self.spec.compile)
+        check_names(model)
+        new = set(library.warnings_of(self.spec)) - set(self.warnings)
+        self.warnings += sorted(text for text in new if "empty prefix" not in text)
         return model
 
     def settle_masses(self) -> None:
@@ -35,13 +40,12 @@ class Description:
         model = self.compile()
         for body in self.spec.bodies[1:]:
             own = model.body(body.id)
-            body.mass, body.inertia, body.ipos, body.iquat = (
-                own.mass[0],
-                own.inertia,
-                own.ipos,
-                own.iquat,
-            )
-            body.explicitinertial, body.fullinertia[0] = True, float("nan")
+            body.mass = own.mass[0]
+            body.inertia = own.inertia
+            body.ipos = own.ipos
+            body.iquat = own.iquat
+            body.explicitinertial = True
+            body.fullinertia[0] = float("nan")
             body.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
         compiler.settotalmass = -1
         compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_AUTO

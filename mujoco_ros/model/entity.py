@@ -1,7 +1,5 @@
 """Reads a model as something to spawn: one top-level body that no longer needs its files."""
 
-from pathlib import Path
-
 import mujoco
 
 from mujoco_ros.config.settings import ModelSettings
@@ -11,7 +9,6 @@ from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.reader import read_description
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.model.urdf import mesh_cache
 
 _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 
@@ -30,23 +27,12 @@ def _gather(description: Description) -> None:
     placement.attach(description, whole, whole.worldbody.add_body())
 
 
-def _keep_files(spec: mujoco.MjSpec) -> None:
-    """Every later spawn and delete reads them again, by when they may have changed or gone."""
-    assets = [(at, spec.meshdir) for at in (*spec.meshes, *spec.hfields)]
-    for asset, folder in assets + [(at, spec.texturedir) for at in spec.textures]:
-        path = Path(spec.modelfiledir, folder, asset.file)
-        if asset.file and not spec.strippath and path.is_file():
-            asset.name = asset.name or path.stem  # MuJoCo 3 would name it after the copy.
-            asset.file = str(mesh_cache.kept(path))
-
-
 def read_entity(
     source: ModelSource, settings: ModelSettings, containment: Containment | None = None
 ) -> Description:
     """A URDF floats, unless its root link is `world`. MJCF stays as it is written."""
     containment = containment or Containment()
-    containment.check()
-    description = read_description(source, settings)
+    description = read_description(source, settings, containment)
     spec = description.spec
     if not spec.worldbody.bodies and all(geom.type == _PLANE for geom in spec.worldbody.geoms):
         raise ModelError(f"{source}: it has no body or geom to spawn")
@@ -54,16 +40,16 @@ def read_entity(
         for key in spec.keys:
             spec.delete(key)
         spec.nkey = 0
-        if not description.is_urdf:  # A URDF's meshes are in the cache already.
-            _keep_files(spec)
         description.settle_masses()
         if len(spec.worldbody.bodies) != 1:
             _gather(description)
         if description.is_urdf and not description.anchored:
             placement.set_base(description, floating=True)
         model, top = description.compile(), description.spec.worldbody.bodies[0]
+        model.names.decode()  # The entity may get the name of the model, so that must be UTF-8.
         if top.frame is not None:  # Attaching the body would leave its frame behind.
             top.pos, top.quat = model.body_pos[top.id], model.body_quat[top.id]
             top.alt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
             top.set_frame(description.spec.worldbody.add_frame())
+    containment.check()
     return description

@@ -1,13 +1,16 @@
 """The `model.*` settings, for MJCF and URDF alike."""
 
 import itertools
+import math
 
 import mujoco
 import numpy as np
 
+from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
 from mujoco_ros.errors import UnknownNameError, nearest
 from mujoco_ros.model import placement, scaling
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
@@ -17,21 +20,29 @@ _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 
 def _exclude_self_contacts(spec: mujoco.MjSpec) -> None:
     """Within each top-level body's subtree, so that a scene's other things still collide."""
-    known = {frozenset((at.bodyname1, at.bodyname2)) for at in spec.excludes}
+    known = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
     numbers = itertools.count()
+    pairs = 0
     for top in spec.worldbody.bodies:
         tree = [top, *top.find_all(mujoco.mjtObj.mjOBJ_BODY)]
         solid = [
             body for body in tree if any(geom.contype or geom.conaffinity for geom in body.geoms)
         ]
+        pairs += math.comb(len(solid), 2)
+        if pairs > limits.EXCLUDED_PAIRS:
+            raise ValueError(
+                f"model.self_collision: more than {limits.EXCLUDED_PAIRS} pairs of bodies;"
+                " use `contype` and `conaffinity` in the model"
+            )
         for one, other in itertools.combinations(solid, 2):
             for body in (one, other):
                 body.name = body.name or f"unnamed_body_{next(numbers)}"
             if frozenset((one.name, other.name)) not in known:
                 spec.add_exclude(bodyname1=one.name, bodyname2=other.name)
         geoms = {geom.name for body in tree for geom in body.geoms}
-        for pair in [at for at in spec.pairs if {at.geomname1, at.geomname2} <= geoms]:
-            spec.delete(pair)
+        for pair in list(spec.pairs):
+            if {pair.geomname1, pair.geomname2} <= geoms:
+                spec.delete(pair)
 
 
 def _lowest_point(model: mujoco.MjModel, data: mujoco.MjData) -> float:
@@ -59,8 +70,8 @@ def _add_floor_and_light(description: Description, may_lift: bool) -> None:
     spec.visual.headlight.ambient = [0.3] * 3
 
 
-def _put_in_world(description: Description, source: ModelSource) -> None:
-    world = read_mjcf(source)
+def _put_in_world(description: Description, source: ModelSource, containment: Containment) -> None:
+    world = read_mjcf(source, containment)
     for geom in description.spec.geoms:
         if geom.type == _PLANE and geom.name and world.geom(geom.name):
             raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
@@ -85,7 +96,9 @@ def _add_cameras(description: Description, settings: ModelSettings, lenient: boo
         description.skipped.append(problem)
 
 
-def apply_load_options(description: Description, settings: ModelSettings, lenient: bool) -> None:
+def apply_load_options(
+    description: Description, settings: ModelSettings, lenient: bool, containment: Containment
+) -> None:
     spec = description.spec
     if settings.skip_planes:
         for geom in [geom for geom in spec.geoms if geom.type == _PLANE]:
@@ -104,7 +117,7 @@ def apply_load_options(description: Description, settings: ModelSettings, lenien
     if not settings.self_collision:
         _exclude_self_contacts(spec)
     if settings.world is not None:
-        _put_in_world(description, ModelSource(settings.world))
+        _put_in_world(description, ModelSource(settings.world), containment)
     elif description.is_urdf:
         _add_floor_and_light(description, settings.base == "floating" and settings.pose == IDENTITY)
     _add_cameras(description, settings, lenient)

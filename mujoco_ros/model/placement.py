@@ -1,12 +1,12 @@
 """Moves a model as a whole, puts it into another, and fixes or frees its base."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import mujoco
 import numpy as np
 
+from mujoco_ros.model import library
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.urdf.inertia import ensure_mass
 
@@ -24,9 +24,8 @@ def attach(description: Description, whole: mujoco.MjSpec, body: mujoco.MjsBody)
     """Puts the model into a body of `whole`, with its names as they are, and becomes that."""
     share_options(whole.option, description.spec.option)
     whole.copy_during_attach = True
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s).*empty prefix")
-        whole.attach(description.spec, prefix="", frame=body.add_frame())
+    whole.override_assets = True  # Files of one name have one content.
+    library.quietly(whole.attach, description.spec, prefix="", frame=body.add_frame())
     description.spec = whole
 
 
@@ -45,19 +44,18 @@ def set_base(description: Description, floating: bool) -> None:
         raise ValueError(f"its base '{base.name}' has a joint to the world, so it cannot float")
     keys = [(key, list(key.qpos), list(key.qvel)) for key in spec.keys]
     if keys:
-        model = spec.compile()
+        model = library.quietly(spec.compile)
         earlier = model.jnt_bodyid < base.id
-        at_qpos = model.jnt_qposadr[~earlier][0] if not earlier.all() else model.nq
-        at_dof = model.jnt_dofadr[~earlier][0] if not earlier.all() else model.nv
+        first_qpos = model.jnt_qposadr[~earlier][0] if not earlier.all() else model.nq
+        first_dof = model.jnt_dofadr[~earlier][0] if not earlier.all() else model.nv
+        new_qpos = [*model.body_pos[base.id], *model.body_quat[base.id]] if floating else []
+        new_qvel = [0.0] * 6 if floating else []
         for key, qpos, qvel in keys:
             key.qpos, key.qvel = [], []
             if qpos:
-                qpos[at_qpos : at_qpos + 7 * len(free)] = [
-                    *model.body_pos[base.id],
-                    *model.body_quat[base.id],
-                ] * floating
+                qpos[first_qpos : first_qpos + 7 * len(free)] = new_qpos
             if qvel:
-                qvel[at_dof : at_dof + 6 * len(free)] = [0.0] * 6 * floating
+                qvel[first_dof : first_dof + 6 * len(free)] = new_qvel
     if floating:
         base.add_freejoint()
         if description.is_urdf and (mend := ensure_mass(base)):
@@ -65,7 +63,7 @@ def set_base(description: Description, floating: bool) -> None:
     else:
         spec.delete(free[0])
     if keys:
-        spec.compile()  # It may have set the keys aside, to resize them.
+        library.quietly(spec.compile)  # It may have set the keys aside, to resize them.
         for key, (_, qpos, qvel) in zip(spec.keys, keys, strict=True):
             key.qpos, key.qvel = qpos, qvel
 
@@ -80,7 +78,7 @@ def move_keyframes(spec: mujoco.MjSpec, pose: Sequence[float], scale: float) -> 
     """Keyframes give free and mocap bodies in the world's frame. Call this before the move."""
     if not spec.keys:
         return
-    model = spec.compile()
+    model = library.quietly(spec.compile)
     servos = (model.actuator_trntype == 0) & (model.actuator_biasprm[:, 1] < 0)
     for key, qpos, ctrl in zip(spec.keys, model.key_qpos, model.key_ctrl, strict=False):
         for start in model.jnt_qposadr[model.jnt_type == int(_FREE)]:
@@ -98,23 +96,18 @@ def move_keyframes(spec: mujoco.MjSpec, pose: Sequence[float], scale: float) -> 
             strict=True,
         )
         poses = np.reshape([_moved(pose, scale, *each) for each in mocap], (-1, 7))
-        key.qpos, key.ctrl, key.mpos, key.mquat = (
-            qpos,
-            ctrl,
-            poses[:, :3].ravel(),
-            poses[:, 3:].ravel(),
-        )
+        key.qpos = qpos
+        key.ctrl = ctrl
+        key.mpos = poses[:, :3].ravel()
+        key.mquat = poses[:, 3:].ravel()
 
 
 def move(spec: mujoco.MjSpec, pose: Sequence[float]) -> None:
     """Everything in the world body, but its planes and lights."""
     world = spec.worldbody
     geoms = [geom for geom in world.geoms if geom.type != mujoco.mjtGeom.mjGEOM_PLANE]
-    loose = [
-        at
-        for at in (*world.bodies, *geoms, *world.sites, *world.cameras, *world.frames)
-        if at.frame is None
-    ]
+    elements = (*world.bodies, *geoms, *world.sites, *world.cameras, *world.frames)
+    loose = [element for element in elements if element.frame is None]
     frame = world.add_frame(pos=pose[:3], quat=pose[3:])
     for element in loose:
         element.set_frame(frame)

@@ -1,6 +1,5 @@
 """Reads any supported model file, and compiles it."""
 
-import os
 import re
 from collections.abc import Callable
 
@@ -8,16 +7,17 @@ import mujoco
 
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ModelError
+from mujoco_ros.model import assets, trial
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.description import Description
-from mujoco_ros.model.failures import FormatError, MissingFileError, SyntaxFaultError
+from mujoco_ros.model.description import Description, check_names
+from mujoco_ros.model.failures import FormatError, SyntaxFaultError
 from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
 
 XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
-_PROLOGUE = re.compile(rb"<!--.*?-->|<\?.*?\?>|<![^>]*>", re.DOTALL)
+_PROLOGUE = re.compile(rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<![^>]*(?:>|\Z)", re.DOTALL)
 _FORMATS = "the formats are MJCF, MJB, URDF, xacro and USD"
 
 
@@ -27,27 +27,39 @@ def _root_tag(content: bytes) -> str:
 
 
 def require_file(source: ModelSource) -> None:
-    if source.path is not None and not os.path.isfile(source.path):
-        raise MissingFileError(f"{source}: no such model file")
+    source.require_file()
 
 
-def read_description(source: ModelSource, settings: ModelSettings) -> Description:
+def read_description(
+    source: ModelSource, settings: ModelSettings, containment: Containment
+) -> Description:
     """As the file has it: without load options. XML is told apart by its root, not its suffix."""
-    require_file(source)
+    containment.check()
+    source.require_file()
     if source.suffix in USD_SUFFIXES:
-        return read_usd(source)
+        return read_usd(source, containment)
+    if source.suffix in ARCHIVE_SUFFIXES:
+        return Description(read_mjcf(source, containment))
     content = source.content()
     root = _root_tag(content)
     if root == "robot":
         from mujoco_ros.model.urdf.reader import read_urdf  # Other models start sooner without.
 
-        return read_urdf(source, content, settings)
-    if root != "mujoco" and source.suffix not in ARCHIVE_SUFFIXES:
+        return read_urdf(source, content, settings, containment)
+    if root != "mujoco":
         if root or source.suffix not in ("", *XML_SUFFIXES):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
             raise FormatError(f"{source}: {found}; {_FORMATS}")
         raise SyntaxFaultError(f"{source}: it is not XML; {_FORMATS}")
-    return Description(read_mjcf(source))
+    return Description(read_mjcf(source, containment))
+
+
+def _read_binary(source: ModelSource, containment: Containment) -> mujoco.MjModel:
+    trial.try_file(source, "binary", containment)
+    with source.blamed():
+        model = mujoco.MjModel.from_binary_path(source.mujoco_path())
+        check_names(model)
+    return model
 
 
 def compile_model(
@@ -59,17 +71,20 @@ def compile_model(
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips cameras on bodies that the model lacks."""
     containment = containment or Containment()
-    containment.check()
     if source.suffix == ".mjb":
-        require_file(source)
+        source.require_file()
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
-        with source.blamed():
-            return mujoco.MjModel.from_binary_path(str(source.path)), None
-    description = read_description(source, settings)
+        return _read_binary(source, containment), None
+    description = read_description(source, settings, containment)
     with source.blamed():
-        apply_load_options(description, settings, lenient)
+        apply_load_options(description, settings, lenient, containment)
+    containment.check()
     if edit is not None:
         edit(description.spec)
     with source.blamed():
-        return description.compile(), description
+        if edit is not None:
+            assets.hold_files(description.spec)
+        model = description.compile()
+    containment.check()
+    return model, description

@@ -1,6 +1,8 @@
 """Where a model comes from."""
 
 import contextlib
+import errno
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +11,7 @@ import mujoco
 
 from mujoco_ros import limits
 from mujoco_ros.config import paths
-from mujoco_ros.errors import MujocoRosError
+from mujoco_ros.errors import ModelError, MujocoRosError
 from mujoco_ros.model import failures
 
 
@@ -35,7 +37,9 @@ class ModelSource:
         return cls.of_text(text) if is_xml else cls.of_path(text)
 
     def __str__(self) -> str:
-        return str(self.path) if self.path else "inline model"
+        if self.path is None:
+            return "inline model"
+        return os.fsencode(self.path).decode(errors="backslashreplace")
 
     @property
     def suffix(self) -> str:
@@ -46,11 +50,27 @@ class ModelSource:
         """Where its relative paths start."""
         return self.path.parent if self.path else Path.cwd()
 
+    def require_file(self) -> None:
+        if self.path is not None and not os.path.isfile(self.path):
+            is_special = os.path.exists(self.path) and not os.path.isdir(self.path)
+            why = ", but a pipe or a device" if is_special else ""
+            raise failures.MissingFileError(f"{self}: no such model file{why}")
+
+    def mujoco_path(self) -> str:
+        """The path, for MuJoCo to open."""
+        if str(self) != str(self.path):
+            raise ModelError(f"{self}: MuJoCo cannot open a path that is not UTF-8; rename it")
+        return str(self.path)
+
     def content(self) -> bytes:
+        if self.path is None:
+            with self.blamed():
+                return self.text.encode()
         try:
-            return self.path.read_bytes() if self.path else self.text.encode()
+            return paths.read_bytes(self.path, limits.MODEL_FILE_BYTES)
         except OSError as error:
-            raise failures.MissingFileError(f"{self}: cannot read it: {error.strerror}") from None
+            kind = ModelError if error.errno == errno.EFBIG else failures.MissingFileError
+            raise kind(f"{self}: cannot read it: {error.strerror}") from None
 
     @contextlib.contextmanager
     def blamed(self, subject: str = "") -> Iterator[None]:
@@ -59,5 +79,7 @@ class ModelSource:
             yield
         except MujocoRosError:
             raise
+        except UnicodeDecodeError as error:
+            raise failures.not_utf8(subject or self, error) from None
         except (ValueError, MemoryError, mujoco.FatalError, mujoco.UnexpectedError) as error:
             raise failures.from_mujoco(subject or self, error) from None

@@ -5,7 +5,7 @@ import trimesh
 from support.urdf import INERTIAL, robot
 
 from mujoco_ros import JointTarget, ModelError
-from mujoco_ros.model.urdf import mesh_formats
+from mujoco_ros.model.containment import Containment
 
 CUBE = trimesh.creation.box([0.2, 0.4, 0.6])
 
@@ -106,8 +106,14 @@ def test_a_package_is_known_by_its_manifest(make_env, write, package, tmp_path):
 
 
 def test_a_mesh_is_converted_once_for_each_content(make_env, write, package, monkeypatch):
-    calls, read = [], mesh_formats.read_parts
-    monkeypatch.setattr(mesh_formats, "read_parts", lambda path: calls.append(path) or read(path))
+    calls, run = [], Containment.run
+
+    def counting_run(self, subject, job):
+        if job.module == "mesh_conversion":
+            calls.append(job)
+        return run(self, subject, job)
+
+    monkeypatch.setattr(Containment, "run", counting_run)
     env = make_env(write("ws/parts/a.urdf", mesh("meshes/green.obj")))
     env.reload()
     assert len(calls) == 1

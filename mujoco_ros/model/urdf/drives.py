@@ -43,15 +43,16 @@ def _free_follower(
         )
 
 
-def _initial_values(robot: Element) -> dict[str, float]:
+def _initial_values(robot: Element, warnings: list[str]) -> dict[str, float]:
     """The positions that <ros2_control> gives its joints at start."""
     path = "state_interface[@name='position']/param[@name='initial_value']"
-    return {
-        joint.get("name", ""): value
-        for joint in robot.findall("ros2_control/joint")
-        for value in map(stated_number, joint.findall(path))
-        if value is not None
-    }
+    initial = {}
+    for joint in robot.findall("ros2_control/joint"):
+        name = joint.get("name", "")
+        for parameter in joint.findall(path):
+            if (value := stated_number(parameter, f"joint '{name}'", warnings)) is not None:
+                initial[name] = value
+    return initial
 
 
 def _couple(
@@ -84,9 +85,12 @@ def _couple(
         wanted = initial.get(name, 0.0)
         rest[name] = float(np.clip(wanted, low, high)) if low < high else wanted
     for _ in leaders:  # A follower may lead others.
-        rest |= {
+        followed = {
             name: laws[name][0] + laws[name][1] * rest[leader] for name, leader in leaders.items()
         }
+        if followed.items() <= rest.items():
+            break
+        rest |= followed
     description.rest_positions = {name: position for name, position in rest.items() if position}
     return leaders
 
@@ -104,21 +108,21 @@ def add_drives(description: Description, robot: Element) -> tuple[mujoco.MjModel
     """Returns the robot in its rest pose, as it was compiled on the way."""
     spec, timestep = description.spec, description.spec.option.timestep
     joints = {
-        at.get("name", ""): at
-        for at in robot.findall("joint")
-        if at.get("type") in _FULL_EFFORT_ERROR
+        element.get("name", ""): element
+        for element in robot.findall("joint")
+        if element.get("type") in _FULL_EFFORT_ERROR
     }
     declared = {
-        at.get("name")
+        element.get("name")
         for path in ("transmission/joint", "ros2_control/joint[command_interface]")
-        for at in robot.findall(path)
+        for element in robot.findall(path)
     }
-    leaders = _couple(description, joints, _initial_values(robot))
+    leaders = _couple(description, joints, _initial_values(robot, description.warnings))
     model, data = description.probe()
     stiffness = {
-        name: _stiffness(model, data, at)
-        for name, at in joints.items()
-        if not _is_passive(at, declared)
+        name: _stiffness(model, data, element)
+        for name, element in joints.items()
+        if not _is_passive(element, declared)
     }
     for name, kp in stiffness.items():
         joint, effort = spec.joint(name), _effort(joints[name])

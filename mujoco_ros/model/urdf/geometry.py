@@ -1,5 +1,6 @@
 """A link's visual and collision shapes as geoms."""
 
+import os
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -7,11 +8,17 @@ from xml.etree.ElementTree import Element
 import mujoco
 import numpy as np
 
+from mujoco_ros import limits
+from mujoco_ros.model.assets import Holder
+from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.description import Description
 from mujoco_ros.model.urdf import mesh_cache
 from mujoco_ros.model.urdf.document import Files, numbers, stated_number
+from mujoco_ros.model.urdf.mesh_cache import File
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
 _GEOM = mujoco.mjtGeom
+_INERTIA = mujoco.mjtMeshInertia
 _GREY = [0.7, 0.7, 0.7, 1.0]
 _SMALLEST = 1e-6
 _MOST_FRICTION = 2.0  # URDFs write 100000 for "does not slip".
@@ -38,11 +45,13 @@ def _primitive(shape: Element) -> tuple[Any, list[float]]:
     return kind, [*(max(abs(each), _SMALLEST) for each in size), 0.0, 0.0][:3]
 
 
-def _frictions(robot: Element) -> dict[str, float]:
+def _frictions(robot: Element, warnings: list[str]) -> dict[str, float]:
     """By link, from <gazebo>. MuJoCo has one for both directions, so the larger counts."""
     found: dict[str, float] = {}
     for block in robot.findall("gazebo[@reference]"):
-        stated = (stated_number(at) for at in block.iter() if at.tag in ("mu", "mu1", "mu2"))
+        place = f"link '{block.get('reference')}'"
+        elements = [element for element in block.iter() if element.tag in ("mu", "mu1", "mu2")]
+        stated = [stated_number(element, place, warnings) for element in elements]
         if values := [value for value in stated if value is not None and value >= 0]:
             found[block.get("reference", "")] = min(max(values), _MOST_FRICTION)
     return found
@@ -58,34 +67,58 @@ def _set_friction(geom: mujoco.MjsGeom, friction: float) -> None:
         geom.friction[0] = friction
 
 
+def _shaped(link: Element, role: str) -> list[Element]:
+    """Its <collision> or <visual> elements that have a shape."""
+    return [element for element in link.findall(role) if element.find("geometry/*") is not None]
+
+
 class Geometry:
     """Adds the geoms of one robot to its spec. None of them has mass."""
 
-    def __init__(self, spec: mujoco.MjSpec, robot: Element, files: Files, where: str) -> None:
-        self._spec, self._files, self._where = spec, files, where
-        self._meshdir, spec.meshdir, spec.strippath = spec.meshdir, "", False
-        coloured = (at for at in robot.iter("material") if at.find("color") is not None)
-        self._colours = {at.get("name"): at.find("color") for at in coloured}
+    def __init__(self, description: Description, robot: Element, files: Files, where: str) -> None:
+        self._spec = description.spec
+        self._files = files
+        self._where = where
+        self._meshdir = self._spec.meshdir
+        self._spec.meshdir = ""
+        self._spec.strippath = False
+        self._colours = {
+            material.get("name"): material.find("color")
+            for material in robot.iter("material")
+            if material.find("color") is not None
+        }
         self._collision_group = COLLISION_GROUP if robot.find("link/visual") is not None else 0
-        self._frictions = _frictions(robot)
+        self._frictions = _frictions(robot, description.warnings)
+        self._holder = Holder(self._spec)
+        self._paths: dict[Element, Path] = {}  # Of each <mesh>.
         self._converted: dict[Path, mesh_cache.Converted] = {}
-        self._meshes: dict[tuple[Path, tuple[float, ...]], str] = {}
-        self._materials: dict[Path, str] = {}
+        self._meshes: dict[tuple[str, tuple[float, ...]], str] = {}
+        self._mesh_bytes = 0
+        self._materials: dict[str, str] = {}
+
+    def convert_meshes(self, robot: Element, containment: Containment) -> None:
+        """Call it before `add`. One child process converts all that the cache lacks."""
+        for link in robot.findall("link"):
+            place = f"{self._where}: link '{link.get('name')}'"
+            for element in (*_shaped(link, "collision"), *_shaped(link, "visual")):
+                if (shape := element.findall("geometry/*")[0]).tag == "mesh":
+                    uri = shape.get("filename", "")
+                    self._paths[shape] = self._files.find(uri, place, self._meshdir)
+        self._converted = mesh_cache.converted(self._where, self._paths.values(), containment)
 
     def add(self, link: Element) -> None:
         name = link.get("name", "")
         body = self._spec.body(name)
         for role in ("collision", "visual"):
-            elements = [at for at in link.findall(role) if at.find("geometry/*") is not None]
             shapes = [
-                (at, shape)
-                for at in elements
-                for shape in self._shapes(at, f"{self._where}: link '{name}'")
+                (element, shape)
+                for element in _shaped(link, role)
+                for shape in self._shapes(element)
             ]
             for number, (element, shape) in enumerate(shapes):
                 position, quaternion = origin(element)
                 geom = body.add_geom(
-                    name=f"{name}_{role}" + f"_{number}" * bool(number),
+                    name=f"{name}_{role}_{number}" if number else f"{name}_{role}",
                     pos=position,
                     quat=quaternion,
                     **shape,
@@ -96,7 +129,7 @@ class Geometry:
                 elif name in self._frictions:
                     _set_friction(geom, self._frictions[name])
 
-    def _shapes(self, element: Element, place: str) -> list[dict[str, Any]]:
+    def _shapes(self, element: Element) -> list[dict[str, Any]]:
         """As in RViz, a mesh's own colours win over the URDF's."""
         shape, material = element.findall("geometry/*")[0], element.find("material")
         colour = None if material is None else material.find("color")
@@ -106,42 +139,38 @@ class Geometry:
         if shape.tag != "mesh":
             kind, size = _primitive(shape)
             return [{"type": kind, "size": size, "rgba": rgba}]
-        path = self._files.find(shape.get("filename", ""), place, self._meshdir)
-        if path not in self._converted:
-            self._converted[path] = mesh_cache.converted(path)
+        path = self._paths[shape]
         single = len(shape.get("scale", "").split()) == 1
         scale = tuple(np.resize(numbers(shape, "scale", *[1] * (1 if single else 3)), 3).tolist())
+        converted = self._converted[path]
         if element.tag == "collision":
-            hull = self._mesh(
-                path, self._converted[path].hull, scale, mujoco.mjtMeshInertia.mjMESH_INERTIA_CONVEX
-            )
+            hull = self._mesh(path, converted.hull, scale, _INERTIA.mjMESH_INERTIA_CONVEX)
             return [{"type": _GEOM.mjGEOM_MESH, "meshname": hull, "rgba": rgba}]
-        return [
-            {
-                "type": _GEOM.mjGEOM_MESH,
-                "meshname": self._mesh(
-                    path, part.file, scale, mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
-                ),
-                **(
-                    {"material": self._material(part.texture)}
-                    if part.texture
-                    else {"rgba": part.rgba or rgba}
-                ),
-            }
-            for part in self._converted[path].parts
-        ]
+        shapes = []
+        for part in converted.parts:
+            mesh = self._mesh(path, part.mesh, scale, _INERTIA.mjMESH_INERTIA_SHELL)
+            shapes.append({"type": _GEOM.mjGEOM_MESH, "meshname": mesh})
+            if part.texture:
+                shapes[-1]["material"] = self._material(part.texture)
+            else:
+                shapes[-1]["rgba"] = part.rgba or rgba
+        return shapes
 
-    def _mesh(self, original: Path, file: Path, scale: tuple[float, ...], inertia: Any) -> str:
-        if (file, scale) not in self._meshes:
-            name = self._meshes[file, scale] = f"{original.stem}_{len(self._meshes)}"
-            self._spec.add_mesh(name=name, file=str(file), scale=scale, inertia=inertia)
-        return self._meshes[file, scale]
+    def _mesh(self, original: Path, file: File, scale: tuple[float, ...], inertia: Any) -> str:
+        if (file.name, scale) not in self._meshes:
+            self._mesh_bytes += len(file.content)  # MuJoCo keeps a copy for each scale.
+            if self._mesh_bytes > limits.ASSET_BYTES:
+                raise ValueError(f"the meshes have more than {limits.ASSET_BYTES} bytes")
+            stem = os.fsencode(original.stem).decode(errors="replace")
+            name = self._meshes[file.name, scale] = f"{stem}_{len(self._meshes)}"
+            held = self._holder.hold(file.name, file.content)
+            self._spec.add_mesh(name=name, file=held, scale=scale, inertia=inertia)
+        return self._meshes[file.name, scale]
 
-    def _material(self, texture: Path) -> str:
-        if texture not in self._materials:
-            name = self._materials[texture] = f"urdf_texture_{len(self._materials)}"
-            self._spec.add_texture(
-                name=name, file=str(texture), type=mujoco.mjtTexture.mjTEXTURE_2D
-            )
+    def _material(self, texture: File) -> str:
+        if texture.name not in self._materials:
+            name = self._materials[texture.name] = f"urdf_texture_{len(self._materials)}"
+            held = self._holder.hold(texture.name, texture.content)
+            self._spec.add_texture(name=name, file=held, type=mujoco.mjtTexture.mjTEXTURE_2D)
             self._spec.add_material(name=name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
-        return self._materials[texture]
+        return self._materials[texture.name]

@@ -41,7 +41,10 @@ def set_inertia(body: mujoco.MjsBody, inertial: Element | None) -> str:
 
 def welded_to(body: mujoco.MjsBody) -> list[mujoco.MjsBody]:
     """The body, and those below it that have no joint in between."""
-    return [body, *(at for child in body.bodies if not child.joints for at in welded_to(child))]
+    group = [body]
+    for member in group:  # It grows on the way.
+        group += [child for child in member.bodies if not child.joints]
+    return group
 
 
 def ensure_mass(body: mujoco.MjsBody) -> str:
@@ -54,10 +57,8 @@ def ensure_mass(body: mujoco.MjsBody) -> str:
         geom.density = _WATER
     if solids:
         return "it moves but has no mass; its collision shapes get the density of water"
-    body.mass, body.inertia, body.ipos = (
-        _TOKEN_MASS,
-        [_TOKEN_MASS * _TOKEN_RADIUS**2] * 3,
-        [0, 0, 0],
-    )
+    body.mass = _TOKEN_MASS
+    body.inertia = [_TOKEN_MASS * _TOKEN_RADIUS**2] * 3
+    body.ipos = [0, 0, 0]
     body.explicitinertial = True
     return f"it moves but has no mass; using {_TOKEN_MASS} kg"

@@ -15,6 +15,8 @@ from PIL import Image
 
 @dataclass
 class Part:
+    """The triangles of a mesh that have one colour, or one texture."""
+
     vertices: Any  # (n, 3)
     faces: Any  # (m, 3)
     rgba: list[float] | None = None

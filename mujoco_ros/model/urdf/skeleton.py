@@ -5,9 +5,11 @@ That parser's own messages name neither the joint nor a line of the user's file.
 
 import collections
 import copy
+from collections.abc import Container
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from mujoco_ros import limits
 from mujoco_ros.errors import ModelError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.document import about, numbers
@@ -32,14 +34,14 @@ def _names(source: ModelSource, robot: Element, tag: str) -> list[str]:
     return names
 
 
-def _end(joint: Element, end: str, links: list[str]) -> str:
-    link = next((at.get("link", "") for at in joint.findall(end)), "")
+def _end(joint: Element, end: str, links: Container[str]) -> str:
+    link = next((element.get("link", "") for element in joint.findall(end)), "")
     if link not in links:
         raise ValueError(f"its {end} link '{link}' does not exist")
     return link
 
 
-def _parents(source: ModelSource, robot: Element, links: list[str]) -> dict[str, str]:
+def _parents(source: ModelSource, robot: Element, links: Container[str]) -> dict[str, str]:
     """Of each link that has one."""
     parents: dict[str, str] = {}
     for joint in robot.findall("joint"):
@@ -47,12 +49,30 @@ def _parents(source: ModelSource, robot: Element, links: list[str]) -> dict[str,
             above = parent = _end(joint, "parent", links)
             if (child := _end(joint, "child", links)) in parents:
                 raise ValueError(f"its child link '{child}' has another parent, '{parents[child]}'")
-            while above in parents:
+            for _ in range(limits.URDF_CHAIN):  # A longer chain is refused later.
+                if above not in parents:
+                    break
                 above = parents[above]
             if above == child:
                 raise ValueError("it closes a loop of links")
             parents[child] = parent
     return parents
+
+
+def _check_chains(source: ModelSource, links: list[str], parents: dict[str, str]) -> None:
+    children = collections.defaultdict(list)
+    for child, parent in parents.items():
+        children[parent].append(child)
+    level = [link for link in links if link not in parents]
+    unreached = set(links)
+    for _ in range(limits.URDF_CHAIN + 1):
+        unreached.difference_update(level)
+        level = [child for link in level for child in children[link]]
+    if unreached:
+        raise ModelError(
+            f"{source}: link '{min(unreached)}' is nested too deep:"
+            f" more than {limits.URDF_CHAIN} joints lie between it and the root"
+        )
 
 
 def _mend_limit(joint: Element, warnings: list[str]) -> None:
@@ -69,7 +89,7 @@ def _mend_limit(joint: Element, warnings: list[str]) -> None:
                 )
 
 
-def _joint(joint: Element, links: list[str], parents: dict[str, str]) -> Element:
+def _joint(joint: Element, links: Container[str], parents: dict[str, str]) -> Element:
     if (kind := joint.get("type", "")) not in _TYPES:
         raise ValueError(f"its type '{kind}' is none of {', '.join(_TYPES)}")
     own, child = (
@@ -89,20 +109,36 @@ def _joint(joint: Element, links: list[str], parents: dict[str, str]) -> Element
     return own
 
 
-def read_skeleton(source: ModelSource, robot: Element) -> tuple[str, list[str]]:
-    """Its XML, and warnings."""
+def with_token_masses(skeleton: Element) -> Element:
+    """A copy that compiles as it is, for a trial."""
+    robot = copy.deepcopy(skeleton)
+    for link in robot.findall("link"):
+        inertial = ElementTree.SubElement(link, "inertial")
+        ElementTree.SubElement(inertial, "mass", value="1")
+        ElementTree.SubElement(
+            inertial, "inertia", ixx="1", iyy="1", izz="1", ixy="0", ixz="0", iyz="0"
+        )
+    return robot
+
+
+def read_skeleton(source: ModelSource, robot: Element) -> tuple[Element, list[str]]:
+    """The skeleton, and warnings."""
     if not (links := _names(source, robot, "link")):
         raise ModelError(f"{source}: it has no <link>; is it a file of macros?")
     _names(source, robot, "joint")
-    parents, warnings = _parents(source, robot, links), []
+    known = set(links)
+    parents = _parents(source, robot, known)
+    _check_chains(source, links, parents)
+    warnings = []
     if len(roots := [link for link in links if link not in parents]) > 1:
         warnings.append(f"no joint joins the links {', '.join(roots)}; each is fixed at the origin")
     skeleton = Element("robot", name=robot.get("name", "robot"))
     skeleton.extend(copy.deepcopy(robot.findall("mujoco")[:1]))
     floats = robot.find("joint[@type='floating']") is not None and "world" not in links
-    skeleton.extend([Element("link", name=name) for name in ["world"] * floats + links])
+    names = ["world", *links] if floats else links
+    skeleton.extend([Element("link", name=name) for name in names])
     for joint in robot.findall("joint"):
         with about(source, joint):
-            skeleton.append(_joint(joint, links, parents))
+            skeleton.append(_joint(joint, known, parents))
             _mend_limit(skeleton[-1], warnings)
-    return ElementTree.tostring(skeleton, encoding="unicode"), warnings
+    return skeleton, warnings

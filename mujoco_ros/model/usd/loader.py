@@ -3,11 +3,14 @@
 import collections
 import importlib.metadata
 import math
+from pathlib import Path
 from typing import Any
 
 import mujoco
 
 from mujoco_ros.errors import ModelError
+from mujoco_ros.model import assets
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.failures import FormatError
 from mujoco_ros.model.source import ModelSource
@@ -80,18 +83,22 @@ def _shorten_names(spec: mujoco.MjSpec) -> None:
                 )
 
 
-def read_usd(source: ModelSource) -> Description:
-    assert source.path is not None
+def read_usd(source: ModelSource, containment: Containment) -> Description:
     if not has_decoder():
         raise FormatError(
             f"{source}: MuJoCo {mujoco.__version__} is installed without its USD decoder. Install a"
             ' release that has one, as in pip install "mujoco[usd]==4.1.0", and rebuild mujoco_ros'
         )
-    stage = rules.open_stage(source.path)
+    stage = rules.open_stage(Path(source.mujoco_path()), containment, decode=True)
+    return decode_stage(source, stage)
+
+
+def decode_stage(source: ModelSource, stage: Any) -> Description:
     _refuse_what_would_crash(source, stage)
     with source.blamed():
-        spec = mujoco.MjSpec.from_file(str(source.path))
+        spec = mujoco.MjSpec.from_file(source.mujoco_path())
+        assets.hold_files(spec)
     _keep_single_precision(spec, stage)
     _shorten_names(spec)
     broken = [finding for finding in rules.check_stage(stage) if finding.rule == rules.RULE]
-    return Description(spec, [f"{at.place}: {at.message} [{at.rule}]" for at in broken])
+    return Description(spec, [f"{found.place}: {found.message} [{found.rule}]" for found in broken])

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from mujoco_ros import limits
 from mujoco_ros.errors import ModelError
+from mujoco_ros.model.containment import Containment, Job
 from mujoco_ros.model.failures import SyntaxFaultError
 from mujoco_ros.model.findings import Finding
 
@@ -15,7 +17,14 @@ RANGE_ENDS = tuple(f"{name}:{end}" for name in RANGES for end in ("min", "max"))
 ARRAYS = ("mjc:gainPrm", "mjc:biasPrm")
 
 
-def open_stage(path: Path) -> Any:
+def open_stage(path: Path, containment: Containment | None = None, decode: bool = False) -> Any:
+    """After a trial in a child process. With `decode`, that covers MuJoCo's reading of it too."""
+    job = Job("usd_trial", (str(path), decode), "reading it", limits.LOAD_MEMORY_BYTES)
+    (containment or Containment()).run(path, job)
+    return open_tried_stage(path)
+
+
+def open_tried_stage(path: Path) -> Any:
     try:
         from pxr import Tf, Usd
     except ImportError:
