@@ -73,6 +73,8 @@ def _explain(path: Path, error: yaml.YAMLError) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         problem = re.sub(r"(alias|handle|anchor) '.*'", r"\1", error.problem or "")
         hint = "; indent with spaces" if r"'\t'" in problem else ""
+        if ":\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or ""):
+            hint += "; the file has a no-break space after a colon, so type a plain one there"
         return f"{path}:{error.problem_mark.line + 1}: not valid YAML: {problem}{hint}"
     return f"{path}: not valid YAML: it is not UTF-8 or UTF-16 text"
 

@@ -5,6 +5,7 @@ Every spawn and delete compiles the spec again, by when the files may have chang
 
 import errno
 import hashlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,10 @@ class _Place:
         below = spec.texturedir if kind == "textures" else spec.meshdir
         return cls(Path(spec.modelfiledir, below.replace("\\", "/")), bool(spec.strippath))
 
+    def hides_held_files(self) -> bool:
+        """With stripped paths, MuJoCo looks nowhere but in the archive that the folder is in."""
+        return self.strips_paths and any(map(os.path.isfile, (self.folder, *self.folder.parents)))
+
     def path(self, file: str) -> Path:
         path = Path(file.replace("\\", "/"))
         return self.folder / (path.name if self.strips_paths else path)
@@ -51,12 +56,11 @@ def _attached_places(spec: mujoco.MjSpec, content: bytes) -> dict[_Key, _Place]:
     references = mjcf_files.references(content, Path(spec.modelfiledir))
     places: dict[_Key, _Place] = {}
     for model in references:
-        if model.tag != "model" or model.file is None:
+        if model.tag != "model":
             continue
-        try:
-            child = mujoco.MjSpec.from_file(str(model.file))
-        except ValueError:  # It has a `content_type` of its own, or lies in an archive.
-            continue
+        if model.file is None:
+            raise ValueError("the file of a <model> is not where MuJoCo usually looks")
+        child = mujoco.MjSpec.from_file(str(model.file))
         inner = _attached_places(
             child, mjcf_files.main_content(model.file, Path(child.modelfiledir))
         )
@@ -91,7 +95,8 @@ class Holder:
 
     def hold(self, name: str, content: bytes) -> str:
         """Returns the name by which an asset refers to it."""
-        held_name = f"{hashlib.sha256(content).hexdigest()[:32]}~{name}"
+        # Absolute, or MuJoCo would look for it within the archive that a model came from.
+        held_name = f"/{hashlib.sha256(content).hexdigest()[:32]}~{name}"
         if held_name not in self._spec.assets:
             self._bytes += len(content)
             if self._bytes > limits.ASSET_BYTES:
@@ -118,13 +123,18 @@ def hold_files(spec: mujoco.MjSpec, source: ModelSource | None = None) -> None:
     attached: dict[_Key, _Place] = {}
     if assets and source is not None:
         folder = Path(spec.modelfiledir)
-        content = mjcf_files.main_content(source.path, folder) if source.path else source.content()
-        attached = _attached_places(spec, content)
+        try:
+            content = (
+                mjcf_files.main_content(source.path, folder) if source.path else source.content()
+            )
+            attached = _attached_places(spec, content)
+        except (ValueError, OSError, RecursionError):
+            return  # A guess could take the wrong file, so they all stay on disk.
     holder = Holder(spec)
     for (kind, name, files), asset in assets:
-        if _is_by_reference(spec, asset):
-            continue
         place = attached.get((kind, name, files)) or _Place.of(spec, kind)
+        if _is_by_reference(spec, asset) or place.hides_held_files():
+            continue
         held = tuple(holder.hold_file(file, place) for file in files)
         if held == files:
             continue

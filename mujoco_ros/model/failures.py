@@ -42,7 +42,7 @@ _ADVICE = {
     "XML parse error": "MJCF must be well-formed, and saved as UTF-8",
     "bad format in attribute": "write numbers with a decimal point, no comma, and spaces between",
 }
-_HELD_NAME = re.compile(r"[0-9a-f]{32}~")  # What `assets.Holder` puts before a file's name.
+_HELD_NAME = re.compile(r"/?[0-9a-f]{32}~")  # What `assets.Holder` puts before a file's name.
 
 
 def named(name: str) -> type[ModelError]:

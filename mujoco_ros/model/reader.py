@@ -50,7 +50,8 @@ def read_description(
         if root or source.suffix not in ("", *XML_SUFFIXES):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
             raise FormatError(f"{source}: {found}; {_FORMATS}")
-        raise SyntaxFaultError(f"{source}: it is not XML; {_FORMATS}")
+        emptiness = "" if content else "empty, so it is "
+        raise SyntaxFaultError(f"{source}: it is {emptiness}not XML; {_FORMATS}")
     return Description(read_mjcf(source, containment))
 
 

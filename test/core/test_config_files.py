@@ -91,3 +91,9 @@ def test_commas_between_numbers_separate_them(write, text):
     lists = read_lists(write("c.yaml", f"reals: {text}\ngroups: 0,1 2"))
     assert lists.reals == (0, 0, -1)
     assert lists.groups == (0, 1, 2)
+
+
+def test_a_no_break_space_after_a_key_is_named(write):
+    path = write("c.yaml", "timestep:\N{NO-BREAK SPACE}0.004\nunpause: true\n")
+    with pytest.raises(ConfigError, match="no-break space"):
+        Sources.from_argument(path).read()

@@ -41,21 +41,27 @@ def _end(joint: Element, end: str, links: Container[str]) -> str:
     return link
 
 
+def _root(link: str, above: dict[str, str]) -> str:
+    """`above` has some ancestor of each link. The way is halved, so that long chains stay cheap."""
+    while link in above:
+        above[link] = above.get(above[link], above[link])
+        link = above[link]
+    return link
+
+
 def _parents(source: ModelSource, robot: Element, links: Container[str]) -> dict[str, str]:
     """Of each link that has one."""
     parents: dict[str, str] = {}
+    above: dict[str, str] = {}
     for joint in robot.findall("joint"):
         with about(source, joint):
-            above = parent = _end(joint, "parent", links)
+            parent = _end(joint, "parent", links)
             if (child := _end(joint, "child", links)) in parents:
                 raise ValueError(f"its child link '{child}' has another parent, '{parents[child]}'")
-            for _ in range(limits.URDF_CHAIN):  # A longer chain is refused later.
-                if above not in parents:
-                    break
-                above = parents[above]
-            if above == child:
+            if (root := _root(parent, above)) == child:
                 raise ValueError("it closes a loop of links")
             parents[child] = parent
+            above[child] = root
     return parents
 
 
