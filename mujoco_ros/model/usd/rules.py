@@ -91,7 +91,7 @@ def _articulated_joints(stage: Any) -> set[Any]:
     found = {
         path
         for path, bodies in joints.items()
-        if any(at.HasPrefix(root) for at in (path, *bodies) for root in roots)
+        if any(prim.HasPrefix(root) for prim in (path, *bodies) for root in roots)
     }
     while True:
         bodies = set().union(*(joints[path] for path in found))
