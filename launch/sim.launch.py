@@ -1,12 +1,19 @@
-"""Starts the server. `ros2 launch mujoco_ros sim.launch.py --show-args` lists the arguments."""
+"""Starts the server. `ros2 launch mujoco_ros sim.launch.py --show-args` lists the arguments.
+
+Those with a name of the user's choice in them, such as `model.xacro_args.ur_type` and
+`cam_config.wrist.width`, cannot be declared, and are taken all the same.
+"""
 
 from typing import Any
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
-from mujoco_ros.arguments import ARGUMENTS
+from mujoco_ros.argument_names import GENERAL, RUNTIME_OPTIONS
+from mujoco_ros.arguments import pick_launch_arguments
+from mujoco_ros.ros_release import require_jazzy_or_later
 
 
 def _end_launch(event: Any, context: LaunchContext) -> Shutdown:
@@ -16,15 +23,18 @@ def _end_launch(event: Any, context: LaunchContext) -> Shutdown:
 
 
 def _start_server(context: LaunchContext) -> list[Node]:
-    # Values go as text, so that launch cannot guess a type for them.
-    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
-    namespace = given.pop("namespace")
+    require_jazzy_or_later()
+    given, warnings = pick_launch_arguments(context.launch_configurations)
+    for warning in warnings:
+        get_logger("mujoco_ros").warning(warning)
+    namespace = given.pop("namespace", None)
     server = Node(
         package="mujoco_ros",
         executable="mujoco_node",
         name="mujoco_server",
-        namespace=namespace or None,
-        arguments=[f"{name}:={value}" for name, value in given.items() if value],
+        namespace=namespace,
+        # Not as parameters: launch would guess a type for each value.
+        arguments=[f"{name}:={value}" for name, value in given.items()],
         output="screen",
         on_exit=_end_launch,
     )
@@ -32,8 +42,16 @@ def _start_server(context: LaunchContext) -> list[Node]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    declarations = [
+    general = [
         DeclareLaunchArgument(name, default_value="", description=description)
-        for name, description in ARGUMENTS.items()
+        for name, description in GENERAL.items()
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=_start_server)])
+    options = [
+        DeclareLaunchArgument(name, default_value="", description="A Runtime Option.")
+        for name in RUNTIME_OPTIONS
+    ]
+    # Options have everyday names. Outside a group, their empty defaults would displace those that
+    # an including launch file declares later for a `solver` or a `margin` of its own.
+    return LaunchDescription(
+        [*general, GroupAction(options), OpaqueFunction(function=_start_server)]
+    )

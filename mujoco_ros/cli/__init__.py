@@ -16,7 +16,10 @@ _COMMANDS = ("run", "check", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:
-    command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    """Runs the command that the first argument names, and returns the exit status."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+    command = arguments[0] if arguments else ""
     if command == "--version":
         print(__version__)
         return 0
@@ -25,7 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
         print(_USAGE, end="", file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 2
     try:
-        status: int = import_module(f"mujoco_ros.cli.{command}").main(rest)
+        status: int = import_module(f"mujoco_ros.cli.{command}").main(arguments[1:])
     except (MujocoRosError, ImportError) as error:
         print(f"mujoco_ros: error: {error}", file=sys.stderr)
         return 1 if command == "run" else 2

@@ -7,9 +7,12 @@ import platform
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import mujoco_ros
 from mujoco_ros.ros import transport
+from mujoco_ros.ros_release import require_jazzy_or_later
 
 _REBUILD = "rebuild: `./dev exec true` in a checkout, or `colcon build` in a workspace"
 _STANDARD = ("diagnostic", "geometry", "nav", "rosgraph", "sensor", "tf2", "trajectory")
@@ -19,6 +22,15 @@ _SCENE = """<mujoco><worldbody>
 </worldbody></mujoco>"""
 
 
+class _Probe(NamedTuple):
+    """One line of the report. `run` says what it has found, or raises."""
+
+    name: str
+    run: Callable[[], str]
+    mend: str
+    needed: bool = False  # Whether the server cannot do without it.
+
+
 def _mujoco() -> str:
     return str(importlib.import_module("mujoco").__version__)
 
@@ -26,7 +38,8 @@ def _mujoco() -> str:
 def _native() -> str:
     from mujoco_ros.native import render
 
-    backends = [name for name, at in render.BackendChoice.__members__.items() if render.offers(at)]
+    choices = render.BackendChoice.__members__
+    backends = [name for name, choice in choices.items() if render.offers(choice)]
     gui = "ON" if render.WITH_GUI else "OFF"
     return f"WITH_GUI={gui}; render_backend may be {', '.join(backends) or 'none'}"
 
@@ -44,11 +57,9 @@ def _cameras() -> str:
 
 
 def _ros() -> str:
-    source = (
-        "embedded"
-        if transport.is_embedded()
-        else f"sourced ({os.environ.get('ROS_DISTRO', 'unknown')})"
-    )
+    require_jazzy_or_later()
+    release = os.environ.get("ROS_DISTRO", "unknown")
+    source = "embedded" if transport.is_embedded() else f"sourced ({release})"
     transport.prepare_embedded_runtime()
     discovery = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     middleware = importlib.import_module("rclpy.utilities").get_rmw_implementation_identifier()
@@ -56,23 +67,18 @@ def _ros() -> str:
     return f"{source}, {middleware}, domain {domain}, discovery {discovery}"
 
 
-def _importable(*modules: str) -> Callable[[], str]:
-    def probe() -> str:
-        for module in modules:
-            importlib.import_module(module)
-        return "installed"
-
-    return probe
+def _import(*modules: str) -> str:
+    for module in modules:
+        importlib.import_module(module)
+    return "installed"
 
 
-def _interfaces(*types: str) -> Callable[[], str]:
-    def probe() -> str:
-        for name in types:
-            module, _, kind = name.rpartition(".")
-            getattr(importlib.import_module(module), kind).__class__.__import_type_support__()
-        return "installed"
-
-    return probe
+def _load_interface(name: str) -> str:
+    """An interface can be imported even if its libraries cannot be loaded."""
+    module, _, kind = name.rpartition(".")
+    interface = getattr(importlib.import_module(module), kind)
+    type(interface).__import_type_support__()
+    return "installed"
 
 
 def _usd_decoder() -> str:
@@ -96,71 +102,71 @@ def _display() -> str:
     return display
 
 
-# What is probed, whether the server needs it, and the mend.
-_PROBES: list[tuple[str, Callable[[], str], bool, str]] = [
-    (
+_PROBES = [
+    _Probe(
         "Python packages",
-        _importable("numpy", "yaml", "pydantic.type_adapter"),
-        True,
+        partial(_import, "numpy", "yaml", "pydantic.type_adapter"),
         'pip install numpy pyyaml "pydantic>=2"',
+        needed=True,
     ),
-    ("MuJoCo", _mujoco, True, 'pip install "mujoco>=3.14,<5", and check MUJOCO_GL if it is set'),
-    ("C++ modules", _native, True, _REBUILD),
-    (
+    _Probe(
+        "MuJoCo",
+        _mujoco,
+        'pip install "mujoco>=3.14,<5", and check MUJOCO_GL if it is set',
+        needed=True,
+    ),
+    _Probe("C++ modules", _native, _REBUILD, needed=True),
+    _Probe(
         "cameras",
         _cameras,
-        True,
         "apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0, or a GPU driver",
+        needed=True,
     ),
-    ("ROS 2", _ros, True, "source a ROS 2 installation, or install the `ros` extra"),
-    (
+    _Probe(
+        "ROS 2",
+        _ros,
+        "source a ROS 2 installation (Jazzy or later), or install the `ros` extra",
+        needed=True,
+    ),
+    _Probe(
         "own interfaces",
-        _interfaces("mujoco_ros_msgs.srv.Reload"),
-        True,
+        partial(_load_interface, "mujoco_ros_msgs.srv.Reload"),
         f"with ROS at hand, {_REBUILD}",
+        needed=True,
     ),
-    (
+    _Probe(
         "standard interfaces",
-        _importable(*(f"{at}_msgs.msg" for at in _STANDARD), "std_srvs.srv"),
-        True,
+        partial(_import, *(f"{family}_msgs.msg" for family in _STANDARD), "std_srvs.srv"),
         "apt install ros-$ROS_DISTRO-common-interfaces ros-$ROS_DISTRO-tf2-msgs",
+        needed=True,
     ),
-    (
-        "shared memory",
-        transport.check_shared_memory,
-        False,
-        "docker run --shm-size=1g, or the like",
-    ),
-    (
+    _Probe("shared memory", transport.check_shared_memory, "docker run --shm-size=1g, or the like"),
+    _Probe(
         "control_msgs",
-        _interfaces("control_msgs.msg.GripperCommand"),
-        False,
+        partial(_load_interface, "control_msgs.msg.GripperCommand"),
         "for trajectories and grippers: apt install ros-$ROS_DISTRO-control-msgs",
     ),
-    (
+    _Probe(
         "simulation_interfaces",
-        _interfaces("simulation_interfaces.msg.Result"),
-        False,
+        partial(_load_interface, "simulation_interfaces.msg.Result"),
         "apt install ros-$ROS_DISTRO-simulation-interfaces",
     ),
-    (
+    _Probe(
         "ros2 launch",
-        _importable("launch_ros"),
-        False,
+        partial(_import, "launch_ros"),
         "use `mujoco-ros run`, or source a ROS 2 installation",
     ),
-    ("entity filters", _importable("re2"), False, "pip install google-re2"),
-    ("JPEG", _importable("cv2"), False, "pip install opencv-python-headless"),
-    (
+    _Probe("entity filters", partial(_import, "re2"), "pip install google-re2"),
+    _Probe("JPEG", partial(_import, "cv2"), "pip install opencv-python-headless"),
+    _Probe(
         "URDF meshes, xacro",
-        _importable("trimesh", "collada", "PIL", "xacro"),
-        False,
+        partial(_import, "trimesh", "collada", "PIL", "xacro"),
         "install the `urdf` extra",
     ),
-    ("USD checks", _importable("pxr.Usd"), False, "install the `usd` extra"),
-    ("USD loading", _usd_decoder, False, 'pip install "mujoco[usd]==4.1.0", and rebuild'),
-    ("viewer window", _display, False, "use viewer:=web, or none"),
-    ("web viewer", _importable("mujoco.studio.launch_web"), False, "use MuJoCo 4.1 or later"),
+    _Probe("USD checks", partial(_import, "pxr.Usd"), "install the `usd` extra"),
+    _Probe("USD loading", _usd_decoder, 'pip install "mujoco[usd]==4.1.0", and rebuild'),
+    _Probe("viewer window", _display, "use viewer:=web, or none"),
+    _Probe("web viewer", partial(_import, "mujoco.studio.launch_web"), "use MuJoCo 4.1 or later"),
 ]
 
 
@@ -174,12 +180,14 @@ def main(arguments: list[str]) -> int:
         f" Python {platform.python_version()}, {platform.machine()}"
     )
     healthy = True
-    for name, probe, needed, mend in _PROBES:
+    for probe in _PROBES:
         try:
-            print(f"ok       {name:23}{probe()}")
+            print(f"ok       {probe.name:23}{probe.run()}")
         except Exception as error:
-            healthy = healthy and not needed
-            print(f"{'MISSING' if needed else 'absent':9}{name:23}{error}\n{'':32}-> {mend}")
-            if name in _FOUNDATIONS:
+            healthy = healthy and not probe.needed
+            verdict = "MISSING" if probe.needed else "absent"
+            print(f"{verdict:9}{probe.name:23}{error}")
+            print(f"{'':32}-> {probe.mend}")
+            if probe.name in _FOUNDATIONS:
                 break
     return 0 if healthy else 1

@@ -5,12 +5,15 @@ import importlib.util
 import os
 import signal
 import sys
+import textwrap
 import threading
 from typing import TYPE_CHECKING, NoReturn
 
-from mujoco_ros.arguments import ARGUMENTS, split_arguments
+from mujoco_ros.argument_names import GENERAL, PATTERNS, RUNTIME_OPTIONS
+from mujoco_ros.arguments import split_arguments
 from mujoco_ros.errors import StateError
 from mujoco_ros.ros import transport
+from mujoco_ros.ros_release import require_jazzy_or_later
 
 if TYPE_CHECKING:
     from mujoco_ros.core.server import Server
@@ -27,9 +30,22 @@ def _exit_now() -> NoReturn:
     os._exit(0)
 
 
+def _print_help() -> None:
+    print("usage: mujoco-ros run [name:=value ...] [--ros-args ...]\n")
+    for name, meaning in GENERAL.items():
+        print(f"{name + ':=':30}{meaning}")
+    groups = {
+        'Runtime Options, as in timestep:=0.001 or gravity:="0 0 -1"': RUNTIME_OPTIONS,
+        "With a name of your own, as in model.xacro_args.ur_type:=ur5e": PATTERNS,
+    }
+    for title, names in groups.items():
+        print(f"\n{title}:")
+        print(textwrap.indent(textwrap.fill(", ".join(names), width=98), "  "))
+
+
 def main(arguments: list[str]) -> int:
     if {"-h", "--help"} & set(arguments):
-        print("\n".join(f"{name + ':=':30}{meaning}" for name, meaning in ARGUMENTS.items()))
+        _print_help()
         return 0
     servers: list[Server] = []
 
@@ -44,6 +60,7 @@ def main(arguments: list[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     own, for_ros = split_arguments(arguments)
+    require_jazzy_or_later()
     if importlib.util.find_spec("rclpy") is None:
         raise StateError("no ROS 2 here: source an installation, or install the `ros` extra")
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)

@@ -2,10 +2,7 @@ import pytest
 from support.models import ZOO, mjcf, qpos_of
 
 from mujoco_ros import ConfigError, MujocoEnv
-from mujoco_ros.arguments import ARGUMENTS, split_arguments
 from mujoco_ros.config.config import Sources
-from mujoco_ros.config.reference import fields_of
-from mujoco_ros.config.settings import Settings
 
 PLAIN = """\
 tolerance: 1e-8
@@ -141,15 +138,3 @@ def test_a_setting_that_cannot_change_says_so_unless_it_stays_the_same(make_env)
     with pytest.raises(ConfigError, match="num_steps: cannot change while the server runs"):
         env.set_parameters({"timestep": 0.001, "num_steps": 5})
     assert env.runtime_options.timestep == 0.002
-
-
-def test_the_arguments_are_the_top_level_scalars():
-    scalars = {key for key, _ in fields_of(Settings) if "." not in key} - {"eval_mocap_bodies"}
-    assert set(ARGUMENTS) == scalars | {"config", "namespace"}
-    assert split_arguments(["seed:=1", "keyframe:=", "--ros-args", "-p", "a:=b"]) == (
-        {"seed": "1"},
-        ["--ros-args", "-p", "a:=b"],
-    )
-    with pytest.raises(ConfigError, match="use admin_hash_file") as refusal:
-        split_arguments(["admin_hash:=secret"])
-    assert "secret" not in str(refusal.value)

@@ -74,3 +74,108 @@ def test_a_bad_model_fails_the_launch(connect, launch):
         and "no such model file" in server.output
         and "Traceback" not in server.output
     )
+
+
+ARM = """<robot name="arm" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:arg name="serial" default="none"/>
+  <link name="base"><collision><geometry><box size="1 1 1"/></geometry></collision></link>
+  <link name="tip"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
+  <joint name="joint_$(arg serial)" type="continuous"><parent link="base"/><child link="tip"/></joint>
+</robot>"""
+
+
+@pytest.mark.parametrize("command", [LAUNCH, ["mujoco-ros", "run"]], ids=["launch", "run"])
+def test_settings_are_arguments_by_their_dotted_names(connect, launch, write, command):
+    arguments = [
+        f"modelfile:={write('arm.urdf.xacro', ARM)}",
+        "model.xacro_args.serial:=007",
+        "model.base:=floating",
+        "timestep:=0.001",
+        "gravity:=0 0 -1",
+        "ls_iter:=7",
+        "initial_joint_positions.joint_map.joint_007:=0.25",
+        "model.cameras.eye.fovy:=60",
+        "cam_config.eye.width:=48",
+        "render_budget.slots:=32",
+        "MujocoPlugins.joint_states.rate:=25",
+        "unpause:=false",
+    ]
+    server = launch(client := connect(), [*command, *arguments])
+    client.wait_for_model()
+    expected = {
+        "model.base": "floating",
+        "timestep": 0.001,
+        "gravity": "0 0 -1",
+        "ls_iterations": 7,
+        "cam_config.eye.width": 48,
+        "render_budget.slots": 32,
+        "MujocoPlugins.joint_states.rate": 25,
+    }
+    assert client.get(*expected) == list(expected.values())
+    joints = client.subscribe(JointState, "/joint_states")[0]
+    assert dict(zip(joints.name, joints.position, strict=True)) == {"joint_007": 0.25}
+    assert "no such argument" not in server.output
+    client.call(Empty, "shutdown")
+    assert server.wait() == 0
+
+
+def test_the_launch_file_warns_of_a_misspelt_argument_and_starts(connect, launch):
+    arguments = ["model.bse:=floating", "timstep:=0.001", "rviz:=true", "unpause:=false"]
+    server = launch(client := connect(), [*LAUNCH, *arguments])
+    client.wait_for_model()
+    assert "did you mean model.base?" in server.output
+    assert "did you mean timestep?" in server.output
+    assert "rviz" not in server.output
+
+
+def test_the_launch_file_refuses_the_admin_hash_without_showing_it(connect, launch, tmp_path):
+    server = launch(connect(), [*LAUNCH, "admin_hash:=opensesame"])
+    assert server.wait() != 0
+    assert "use admin_hash_file" in server.output
+    assert "process started" not in server.output
+    assert [log for log in tmp_path.rglob("*.log") if "opensesame" in log.read_text()] == []
+
+
+def test_the_launch_file_refuses_humble(connect, launch):
+    server = launch(connect(), LAUNCH, ROS_DISTRO="humble")
+    assert server.wait() != 0
+    assert "Jazzy or later" in server.output
+    assert "process started" not in server.output
+
+
+def test_show_args_lists_settings_and_options(connect, launch):
+    shown = launch(connect(), [*LAUNCH, "--show-args"])
+    assert shown.wait() == 0
+    for name in ("modelfile", "model.base", "load_timeout", "timestep"):
+        assert f"'{name}':" in shown.output
+
+
+INCLUDE = """
+  <include file="$(find-pkg-share mujoco_ros)/launch/sim.launch.py">
+    <arg name="modelfile" value="package://mujoco_ros/assets/worlds/arm.xml"/>
+    <arg name="timestep" value="0.001"/>
+    <arg name="cam_config.wrist.width" value="48"/>
+    <arg name="unpause" value="false"/>
+  </include>"""
+
+
+def test_a_launch_file_with_arguments_of_its_own_can_include_ours(connect, launch, write):
+    own = ("model", "world", "use_sim_time", "rviz", "use_namespace", "params_file", "robot.name")
+    declarations = "".join(f'<arg name="{name}" default="true"/>' for name in own)
+    later = '<arg name="solver" default="ceres"/><log message="solver is $(var solver)"/>'
+    parent = write("parent.launch.xml", f"<launch>{declarations}{INCLUDE}{later}</launch>")
+    server = launch(client := connect(), ["ros2", "launch", parent, "model:=burger", "seed:=3"])
+    client.wait_for_model()
+    assert client.get("timestep", "cam_config.wrist.width", "seed") == [0.001, 48, 3]
+    assert "no such argument" not in server.output
+    assert "solver is ceres" in server.output
+
+
+def test_a_group_keeps_an_argument_of_the_same_name_from_the_server(connect, launch, write):
+    group = f'<group forwarding="false">{INCLUDE}</group>'
+    parent = write(
+        "parent.launch.xml", f'<launch><arg name="solver" default="ceres"/>{group}</launch>'
+    )
+    launch(client := connect(), ["ros2", "launch", parent])
+    client.wait_for_model()
+    assert client.get("timestep") == 0.001
