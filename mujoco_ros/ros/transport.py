@@ -15,6 +15,7 @@ _SPARE_SHARED_MEMORY = 256 << 20  # A few servers would fill a container's 64 Mi
 
 
 def is_embedded() -> bool:
+    """Whether ROS comes from the wheels of the `ros` extra."""
     return importlib.util.find_spec("ros_wheels_bootstrapper") is not None
 
 
@@ -45,11 +46,18 @@ def _fast_dds_major() -> int:
     return 3 if middleware and ">fastdds<" in (middleware / "package.xml").read_text() else 2
 
 
+def _wants_shared_memory_segment() -> bool:
+    """A profile's transport is added to those that FASTDDS_BUILTIN_TRANSPORTS selects, so it
+    would bring back the shared memory that `UDPv4` is meant to remove."""
+    transports, _, options = os.environ.get("FASTDDS_BUILTIN_TRANSPORTS", "").partition("?")
+    return transports in ("", "DEFAULT", "DEFAULTv6", "SHM") and not options
+
+
 def choose_fast_dds_profile() -> None:
     """A profile of the user's own is left alone. Ours changes three things.
 
     - The shared-memory segment holds all planes of a 720p capture. The default one (512 KiB) is
-      smaller than one image.
+      smaller than one image. This is left out if the user has chosen other transports.
     - A request to resend is ignored for 4 ms, less than a reader waits before it asks. With the
       default of 0, each reliable message wakes the timer thread.
     - Heartbeats go out every 0.1 s, not every 3 s, so that an ignored request soon comes again.
@@ -58,7 +66,10 @@ def choose_fast_dds_profile() -> None:
     if in_folder or any(map(os.environ.get, _PROFILE_VARIABLES.values())):
         return
     with contextlib.suppress(OSError):
-        check_shared_memory()
         major = _fast_dds_major()
-        profile = Path(__file__).with_name(f"fastdds_{major}.xml")
-        os.environ[_PROFILE_VARIABLES[major]] = str(profile)
+        if _wants_shared_memory_segment():
+            check_shared_memory()
+            profile = f"fastdds_{major}.xml"
+        else:
+            profile = f"fastdds_{major}_timing.xml"
+        os.environ[_PROFILE_VARIABLES[major]] = str(Path(__file__).with_name(profile))
