@@ -2,14 +2,15 @@
 
 import array
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import mujoco
 import numpy as np
 from pydantic import Field, model_validator
 
-from mujoco_ros import Access, Transform, messages
+from mujoco_ros import Access, Names, PluginContext, Publisher, Transform, messages
 from mujoco_ros_plugins.frames import Frame, frame_of
+from mujoco_ros_plugins.rays import cast_rays
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Positive, setting
 
@@ -18,6 +19,8 @@ _LARGEST_HOUSING = 0.5  # Half its size, m.
 
 
 class LaserSettings(PluginSettings):
+    """Where a laser sits, the rays that it casts, and its topic."""
+
     site_attached: str = setting(
         "", "The site that it sits at. It scans about z, with x at angle 0."
     )
@@ -54,100 +57,135 @@ class LaserSettings(PluginSettings):
         return self
 
 
+class _Mount(NamedTuple):
+    """Where a laser sits. The arrays are views of the data, so they follow the simulation."""
+
+    body: int
+    origin: Any  # Shape (3,), in the world frame.
+    axes: Any  # Shape (3, 3), from the laser's frame to the world's.
+    frame: Frame
+
+
+def _find_mount(
+    model: mujoco.MjModel, data: mujoco.MjData, names: Names, settings: LaserSettings
+) -> _Mount:
+    if settings.site_attached:
+        site = names.find("site", settings.site_attached, "site_attached")
+        body = int(model.site_bodyid[site])
+        origin, axes = data.site_xpos[site], data.site_xmat[site]
+        frame = frame_of(model, names, mujoco.mjtObj.mjOBJ_SITE, site)
+    else:
+        body = names.find("body", settings.body, "body")
+        origin, axes = data.xpos[body], data.xmat[body]
+        frame = Frame(settings.body)
+    if settings.frame_id not in ("", frame.name):
+        transform = frame.transform or Transform(frame.name, "", (0, 0, 0), (1, 0, 0, 0))
+        frame = Frame(settings.frame_id, transform._replace(child=settings.frame_id))
+    return _Mount(body, origin, axes.reshape(3, 3), frame)
+
+
+def _find_housing(model: mujoco.MjModel, data: mujoco.MjData, mount: _Mount) -> Any:
+    """The geoms that move with a laser, and in whose bounding box it sits. A room is too large."""
+    axes = data.geom_xmat.reshape(-1, 3, 3)
+    origin_in_geom = np.einsum("gji,gj->gi", axes, mount.origin - data.geom_xpos)
+    centres, half_sizes = model.geom_aabb[:, :3], model.geom_aabb[:, 3:]
+    inside = (np.abs(origin_in_geom - centres) <= half_sizes).all(axis=1)
+    attached = model.body_weldid[model.geom_bodyid] == model.body_weldid[mount.body]
+    small = half_sizes.max(axis=1) < _LARGEST_HOUSING
+    return np.flatnonzero(inside & attached & small)
+
+
+def _ray_directions(settings: LaserSettings) -> Any:
+    """Unit vectors in the laser's frame, shape (rings, rays, 3)."""
+    angles = settings.min_angle + settings.angular_resolution * np.arange(settings.rays_in_a_ring)
+    azimuth, elevation = np.meshgrid(angles, settings.elevations)
+    level = np.cos(elevation)
+    return np.stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)], axis=-1)
+
+
+class _Scanner:
+    """A laser in one model. Only its timed callback holds it, so the model goes when that ends."""
+
+    def __init__(
+        self,
+        context: PluginContext,
+        settings: LaserSettings,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        mount: _Mount,
+        publisher: Publisher,
+    ) -> None:
+        self._context = context
+        self._settings = settings
+        self._model = model
+        self._data = data
+        self._mount = mount
+        self._publisher = publisher
+        self._housing = _find_housing(model, data, mount)
+        self._rays = _ray_directions(settings)
+        self._groups = np.isin(np.arange(mujoco.mjNGROUP), settings.geom_groups).astype(np.uint8)
+
+    def _ranges(self) -> Any:
+        """Distances in m, shape (rings, rays)."""
+        settings, mount = self._settings, self._mount
+        ranges = cast_rays(
+            self._model,
+            self._data,
+            mount.origin,
+            self._rays.reshape(-1, 3) @ mount.axes.T,
+            groups=self._groups,
+            ignored_body=mount.body if mount.body > 0 else -1,
+            ignored_geoms=self._housing,
+        )
+        if settings.sensor_std:
+            ranges += settings.sensor_std * self._context.gaussian("ranges", len(ranges))
+        ranges[ranges > settings.max_range] = math.inf
+        ranges[ranges < settings.min_range] = -math.inf
+        return ranges.reshape(self._rays.shape[:2])
+
+    def publish_scan(self) -> None:
+        settings = self._settings
+        scan = self._publisher.message()
+        messages.set_header(scan.header, self._context.time_ns, self._mount.frame.name)
+        sweep = settings.angular_resolution * (settings.rays_in_a_ring - 1)
+        scan.angle_min = settings.min_angle
+        scan.angle_max = settings.min_angle + sweep
+        scan.angle_increment = settings.angular_resolution
+        scan.scan_time = 1 / settings.update_rate
+        scan.range_min = settings.min_range
+        scan.range_max = settings.max_range
+        scan.ranges = array.array("f", self._ranges().astype(np.float32).tobytes())
+        self._publisher.publish(scan)
+
+    def publish_cloud(self) -> None:
+        ranges = self._ranges()[..., None]
+        points = (self._rays * np.where(np.isfinite(ranges), ranges, math.nan)).astype(np.float32)
+        cloud = self._publisher.message()
+        messages.set_header(cloud.header, self._context.time_ns, self._mount.frame.name)
+        messages.set_cloud_layout(cloud, *points.shape[:2])
+        cloud.data = array.array("B", points.tobytes())
+        self._publisher.publish(cloud)
+
+
 class Laser(RebindingPlugin):
-    """It sees neither the body that carries it, unless that is the world, nor its housing."""
+    """Publishes a LaserScan, or a PointCloud2 if it has more than one level ring.
+
+    It sees neither the body that carries it, unless that is the world, nor its housing.
+    """
 
     Config = LaserSettings
     config: LaserSettings
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, context = self.config, self.context
-        self._settings, self._model, self._data = config, model, data
-        self._frame = self._mount(model, data)
-        self._housing = self._find_housing(model, data)
-        if config.publish_tf and self._frame.transform:
-            context.ros.static_transform(self._frame.transform)
-        azimuth = config.min_angle + config.angular_resolution * np.arange(config.rays_in_a_ring)
-        azimuth, elevation = np.meshgrid(azimuth, config.elevations)
-        level = np.cos(elevation)
-        self._rays = np.stack(
-            [level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)], axis=-1
-        )
-        self._groups = np.isin(np.arange(mujoco.mjNGROUP), config.geom_groups).astype(np.uint8)
+        mount = _find_mount(model, data, context.names, config)
+        if config.publish_tf and mount.frame.transform:
+            context.ros.static_transform(mount.frame.transform)
         planar = config.elevations == (0.0,)
         kind, topic = ("LaserScan", "scan") if planar else ("PointCloud2", "points")
-        topic = config.resolve(config.topic or topic)
-        self._publisher = context.ros.publisher(
-            f"sensor_msgs/msg/{kind}", topic, access=Access.OPEN
+        publisher = context.ros.publisher(
+            f"sensor_msgs/msg/{kind}", config.resolve(config.topic or topic), access=Access.OPEN
         )
-        publish = self._publish_scan if planar else self._publish_cloud
-        context.every(config.update_rate, publish, publishes=[self._publisher])
-
-    def _mount(self, model: mujoco.MjModel, data: mujoco.MjData) -> Frame:
-        config, names = self.config, self.context.names
-        if config.site_attached:
-            site = names.find("site", config.site_attached, "site_attached")
-            self._body, self._origin, self._axes = (
-                model.site_bodyid[site],
-                data.site_xpos[site],
-                data.site_xmat[site],
-            )
-            frame = frame_of(model, names, mujoco.mjtObj.mjOBJ_SITE, site)
-        else:
-            self._body = names.find("body", config.body, "body")
-            self._origin, self._axes = data.xpos[self._body], data.xmat[self._body]
-            frame = Frame(config.body)
-        if config.frame_id in ("", frame.name):
-            return frame
-        mount = frame.transform or Transform(frame.name, "", (0, 0, 0), (1, 0, 0, 0))
-        return Frame(config.frame_id, mount._replace(child=config.frame_id))
-
-    def _find_housing(self, model: mujoco.MjModel, data: mujoco.MjData) -> Any:
-        """The geoms that move with it, and in whose bounding box it sits. A room is too large."""
-        axes = data.geom_xmat.reshape(-1, 3, 3)
-        local = np.einsum("gji,gj->gi", axes, self._origin - data.geom_xpos)
-        inside = (np.abs(local - model.geom_aabb[:, :3]) <= model.geom_aabb[:, 3:]).all(axis=1)
-        attached = model.body_weldid[model.geom_bodyid] == model.body_weldid[self._body]
-        small = model.geom_aabb[:, 3:].max(axis=1) < _LARGEST_HOUSING
-        return (inside & attached & small).nonzero()[0]
-
-    def _ranges(self) -> Any:
-        """Shape (rings, rays)."""
-        config, directions = self._settings, self._rays @ self._axes.reshape(3, 3).T
-        count = directions.size // 3
-        geoms, ranges = np.empty(count, np.int32), np.empty(count)
-        # MuJoCo's cutoff goes by the centres of geoms, so it would lose a long wall.
-        model, housing = self._model, self._housing
-        scene = (model, self._data, self._origin, directions.ravel(), self._groups, True)
-        looks = model.geom_rgba[housing], model.geom_matid[housing]
-        model.geom_rgba[housing], model.geom_matid[housing] = 0, -1  # Rays pass the invisible.
-        try:
-            mujoco.mj_multiRay(
-                *scene, self._body or -1, geoms, ranges, None, count, mujoco.mjMAXVAL
-            )
-        finally:
-            model.geom_rgba[housing], model.geom_matid[housing] = looks
-        ranges[ranges < 0] = math.inf
-        if config.sensor_std:
-            ranges += config.sensor_std * self.context.gaussian("ranges", count)
-        ranges[ranges > config.max_range] = math.inf
-        ranges[ranges < config.min_range] = -math.inf
-        return ranges.reshape(self._rays.shape[:2])
-
-    def _publish_scan(self) -> None:
-        config, scan = self._settings, self._publisher.message()
-        messages.set_header(scan.header, self.context.time_ns, self._frame.name)
-        scan.angle_min, scan.angle_increment = config.min_angle, config.angular_resolution
-        scan.angle_max = config.min_angle + config.angular_resolution * (config.rays_in_a_ring - 1)
-        scan.scan_time = 1 / config.update_rate
-        scan.range_min, scan.range_max = config.min_range, config.max_range
-        scan.ranges = array.array("f", self._ranges().astype(np.float32).tobytes())
-        self._publisher.publish(scan)
-
-    def _publish_cloud(self) -> None:
-        ranges, cloud = self._ranges()[..., None], self._publisher.message()
-        points = (self._rays * np.where(np.isfinite(ranges), ranges, math.nan)).astype(np.float32)
-        messages.set_header(cloud.header, self.context.time_ns, self._frame.name)
-        messages.set_cloud_layout(cloud, *points.shape[:2])
-        cloud.data = array.array("B", points.tobytes())
-        self._publisher.publish(cloud)
+        scanner = _Scanner(context, config, model, data, mount, publisher)
+        publish = scanner.publish_scan if planar else scanner.publish_cloud
+        context.every(config.update_rate, publish, publishes=[publisher])
