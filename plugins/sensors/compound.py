@@ -1,6 +1,7 @@
-"""Messages that hold several sensors."""
+"""Standard messages that hold several sensors, or a sensor and its covariance."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
@@ -11,10 +12,12 @@ from mujoco_ros import ConfigError, Names, messages
 from mujoco_ros_plugins.frames import Frame
 from mujoco_ros_plugins.sensors.single import Output, Read, frame_of_values, object_frame, type_name
 
-CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry"]
+CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry", "magnetic_field"]
 
 
 class _Part(NamedTuple):
+    """A field of a message, and the types of sensor that can fill it."""
+
     field: str
     types: tuple[str, ...]
     in_header_frame: bool = True
@@ -22,6 +25,7 @@ class _Part(NamedTuple):
 
 
 _LINEAR, _ANGULAR = ("velocimeter", "framelinvel"), ("gyro", "frameangvel")
+# The type of each compound's message, and its parts. The first part gives the header its frame.
 _COMPOUNDS: dict[CompoundType, tuple[str, list[_Part]]] = {
     "imu": (
         "sensor_msgs/msg/Imu",
@@ -59,14 +63,19 @@ _COMPOUNDS: dict[CompoundType, tuple[str, list[_Part]]] = {
             _Part("twist.twist.angular", _ANGULAR, in_header_frame=False),
         ],
     ),
+    "magnetic_field": (
+        "sensor_msgs/msg/MagneticField",
+        [_Part("magnetic_field", ("magnetometer",))],
+    ),
 }
 
 
 def _assign(
     model: mujoco.MjModel, names: Names, kind: CompoundType, sensors: Sequence[str], place: str
 ) -> dict[_Part, str]:
-    """Each sensor's type says which part of the message it is."""
-    parts, assigned = _COMPOUNDS[kind][1], {}
+    """The sensor for each part, in the message's order. A sensor's type says which part it is."""
+    _, parts = _COMPOUNDS[kind]
+    assigned = {}
     for name in sensors:
         own = type_name(model, names.find("sensor", name, place))
         free = [part for part in parts if own in part.types and part not in assigned]
@@ -79,26 +88,44 @@ def _assign(
     return {part: assigned[part] for part in parts if part in assigned}
 
 
-def _complete_imu(message: Any, fields: dict[str, str], variances: Read) -> None:
-    message.orientation_covariance[0] = -1.0  # ROS's mark for "not measured".
-    for field, name in fields.items():
-        setattr(message, f"{field}_covariance", messages.covariance(variances(name)))
+@dataclass(frozen=True)
+class _Filler:
+    """Writes the readings of a compound's sensors, and their covariances, into its message."""
 
+    kind: CompoundType
+    sensors: dict[str, str]  # By the field that each one fills.
+    child_frame: str
+    twist_to_turn: list[str]  # Fields of an odometry that are not measured in the child's frame.
+    site_axes: Any  # The data's 3x3 rotation of the header's frame, if a field needs it.
 
-def _complete_odometry(
-    message: Any, sensors: list[str], variances: Read, to_turn: list[str]
-) -> None:
-    """The twist belongs in the child's frame."""
-    diagonal = np.concatenate([variances(name) for name in sensors])
-    message.pose.covariance, message.twist.covariance = map(
-        messages.covariance, (diagonal[:6], diagonal[6:])
-    )
-    turn = message.pose.pose.orientation
-    inverse, turned = np.array([turn.w, -turn.x, -turn.y, -turn.z]), np.empty(3)
-    for field in to_turn:
-        vector = attrgetter(field)(message)
-        mujoco.mju_rotVecQuat(turned, np.array(messages.xyz(vector)), inverse)
-        messages.set_xyz(vector, turned)
+    def fill(self, message: Any, read: Read, variances: Read) -> None:
+        for field, sensor in self.sensors.items():
+            values = read(sensor)
+            if field == "accel.angular" and self.site_axes is not None:
+                values = values @ self.site_axes  # MuJoCo has it in world axes only.
+            setter = messages.set_quaternion if len(values) == 4 else messages.set_xyz
+            setter(attrgetter(field)(message), values)
+        if self.kind == "imu":
+            message.orientation_covariance[0] = -1.0  # ROS's mark for "not measured".
+        if self.kind in ("imu", "magnetic_field"):
+            for field, sensor in self.sensors.items():
+                setattr(message, f"{field}_covariance", messages.covariance(variances(sensor)))
+        if self.kind == "odometry":
+            self._complete_odometry(message, variances)
+
+    def _complete_odometry(self, message: Any, variances: Read) -> None:
+        """Adds the covariances, and turns the twist into the child's frame."""
+        message.child_frame_id = self.child_frame
+        diagonal = np.concatenate([variances(sensor) for sensor in self.sensors.values()])
+        message.pose.covariance = messages.covariance(diagonal[:6])
+        message.twist.covariance = messages.covariance(diagonal[6:])
+        turn = message.pose.pose.orientation
+        inverse = np.array([turn.w, -turn.x, -turn.y, -turn.z])
+        turned = np.empty(3)
+        for field in self.twist_to_turn:
+            vector = attrgetter(field)(message)
+            mujoco.mju_rotVecQuat(turned, np.array(messages.xyz(vector)), inverse)
+            messages.set_xyz(vector, turned)
 
 
 def _attitude(frame: Frame) -> tuple[str, list[float]]:
@@ -110,14 +137,12 @@ def _attitude(frame: Frame) -> tuple[str, list[float]]:
 def _check_frames(
     kind: CompoundType, frames: dict[_Part, Frame], objects: list[Frame], place: str
 ) -> None:
+    """Refuses sensors whose values do not belong in one message."""
     header = next(iter(frames.values()))
     for part, frame in frames.items():
         in_child = kind == "odometry" and not part.in_header_frame and frame.name == objects[0].name
-        if (
-            frame.name != header.name
-            and not in_child
-            and (part.in_header_frame or kind == "odometry")
-        ):
+        frame_matters = part.in_header_frame or kind == "odometry"
+        if frame_matters and frame.name != header.name and not in_child:
             raise ConfigError(
                 f"{place}: {part.field} is measured in frame {frame.name}, not {header.name}"
             )
@@ -134,37 +159,32 @@ def compound_output(
     sensors: Sequence[str],
     place: str,
 ) -> Output:
+    """The topic of one compound. `place` is where the config names it, for errors."""
     assigned = _assign(model, names, kind, sensors, place)
-    ids = [names.find("sensor", name) for name in assigned.values()]
-    frames = {
-        part: frame_of_values(model, names, at) for part, at in zip(assigned, ids, strict=True)
-    }
-    objects = [object_frame(model, names, sensor) for sensor in ids]
+    ids = {part: names.find("sensor", name) for part, name in assigned.items()}
+    frames = {part: frame_of_values(model, names, sensor) for part, sensor in ids.items()}
+    objects = [object_frame(model, names, sensor) for sensor in ids.values()]
     _check_frames(kind, frames, objects, place)
-    fields, ordered = {part.field: name for part, name in assigned.items()}, list(assigned.values())
-    header, child = next(iter(frames.values())), objects[0]
-    to_turn = [
-        part.field
-        for part, at in frames.items()
-        if not part.in_header_frame and at.name != child.name
-    ]
-
-    def fill(message: Any, read: Read, variances: Read) -> None:
-        for field, name in fields.items():
-            values = read(name)
-            if field == "accel.angular" and header.transform:  # MuJoCo has it in world axes only.
-                values = values @ data.site_xmat[model.sensor_objid[ids[0]]].reshape(3, 3)
-            setter = messages.set_quaternion if len(values) == 4 else messages.set_xyz
-            setter(attrgetter(field)(message), values)
-        if kind == "imu":
-            _complete_imu(message, fields, variances)
-        elif kind == "odometry":
-            message.child_frame_id = child.name
-            _complete_odometry(message, ordered, variances, to_turn)
-
-    return Output(
-        _COMPOUNDS[kind][0], header, tuple(ordered), fill, (child,) * (kind == "odometry")
+    first_part = next(iter(assigned))
+    header = frames[first_part]
+    child = objects[0]
+    site_axes = None
+    if kind == "accel" and header.transform:
+        site_axes = data.site_xmat[model.sensor_objid[ids[first_part]]].reshape(3, 3)
+    filler = _Filler(
+        kind,
+        sensors={part.field: name for part, name in assigned.items()},
+        child_frame=child.name,
+        twist_to_turn=[
+            part.field
+            for part, frame in frames.items()
+            if not part.in_header_frame and frame.name != child.name
+        ],
+        site_axes=site_axes,
     )
+    message_type, _ = _COMPOUNDS[kind]
+    other_frames = (child,) if kind == "odometry" else ()
+    return Output(message_type, header, tuple(assigned.values()), filler.fill, other_frames)
 
 
 def evident_compounds(
@@ -183,10 +203,7 @@ def evident_compounds(
     kinds: tuple[CompoundType, ...] = ("imu", "wrench")
     for site, by_type in by_site.items():
         for kind in kinds:
-            parts = _COMPOUNDS[kind][1]
+            _, parts = _COMPOUNDS[kind]
             if all(part.types[0] in by_type for part in parts if part.required):
-                yield (
-                    f"{site}/{kind}",
-                    kind,
-                    [by_type[at.types[0]] for at in parts if at.types[0] in by_type],
-                )
+                members = [by_type[part.types[0]] for part in parts if part.types[0] in by_type]
+                yield f"{site}/{kind}", kind, members

@@ -1,34 +1,44 @@
 """Chooses the sensors' topics, and publishes them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 
-from mujoco_ros import Access, RequestError
+from mujoco_ros import Access, ConfigError, RequestError
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.sensors.compound import CompoundType, compound_output, evident_compounds
-from mujoco_ros_plugins.sensors.single import Output, single_output
+from mujoco_ros_plugins.sensors.single import Output, single_output, type_name
 from mujoco_ros_plugins.sensors.topic import SensorTopic
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Section, setting
 
 
 class TopicSettings(Section):
+    """The name and the rate of one topic."""
+
     topic: str = setting("", "`~/<name>` unless given.")
     update_rate: NotNegative | None = setting(None, "Hz; the plugin's if unset.")
 
 
 class SensorSettings(TopicSettings):
+    """The topic and the noise of one sensor."""
+
     mean: tuple[float, ...] = setting((), "Of the noise: one value, or one for each component.")
     std: tuple[NotNegative, ...] = setting((), "Likewise; the sensor's `noise` attribute if unset.")
 
 
 class CompoundSettings(TopicSettings):
-    type: CompoundType = setting(..., "`imu`, `wrench`, `pose`, `twist`, `accel` or `odometry`.")
+    """A standard message, and the sensors that fill it."""
+
+    type: CompoundType = setting(
+        ..., "`imu`, `wrench`, `pose`, `twist`, `accel`, `odometry` or `magnetic_field`."
+    )
     sensors: tuple[str, ...] = setting(..., "Its sensors, in any order.")
 
 
 class SensorsSettings(PluginSettings):
+    """Which sensors are published, and how."""
+
     update_rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     only: tuple[str, ...] = setting((), "The sensors to publish; all named ones if empty.")
     sensors: dict[str, SensorSettings] = setting({}, "By sensor.")
@@ -36,22 +46,33 @@ class SensorsSettings(PluginSettings):
     publish_tf: bool = setting(True, "Send body -> site for the frames that messages name.")
 
 
+class _Offer(NamedTuple):
+    """An output with its topic and its rate. `owner` names it in messages."""
+
+    owner: str
+    topic: str
+    rate: float
+    output: Output
+
+
 def _with_axes(old: Sequence[float], given: Sequence[float], flags: int) -> Sequence[float]:
-    """`given` has a value for each bit of `flags` that is set, or one for each component."""
+    """`old`, with the axes that are set in `flags` replaced. `given` has a value for each of those
+    axes, or one for each component."""
     if len(given) == 0 or len(old) != 3:
         return given or old
     axes = [axis for axis in range(3) if flags >> axis & 1]
     if not axes or flags > 7 or len(given) not in (len(axes), 3):
         raise RequestError(f"set_flag {flags} does not go with {len(given)} values")
-    values = (
-        dict(zip(axes, given, strict=True))
-        if len(given) == len(axes)
-        else {at: given[at] for at in axes}
-    )
+    if len(given) == len(axes):
+        values = dict(zip(axes, given, strict=True))
+    else:
+        values = {axis: given[axis] for axis in axes}
     return [values.get(axis, old[axis]) for axis in range(3)]
 
 
 class Sensors(RebindingPlugin):
+    """Publishes sensors and compounds, each with noise and, on a `_GT` topic, without."""
+
     Config = SensorsSettings
     config: SensorsSettings
 
@@ -59,74 +80,95 @@ class Sensors(RebindingPlugin):
         self._loaded = False
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        config, context, ros = self.config, self.context, self.context.ros
+        config, context = self.config, self.context
         for name, own in config.sensors.items():
             context.names.find("sensor", name, f"sensors.{name}")
             if not self._loaded:  # Later, it would undo what the service has registered.
                 old = context.sensor_noise(name)
                 context.set_sensor_noise({name: (own.mean or old.mean, own.std or old.std)})
         self._loaded = True
-        outputs = self._outputs(model, data)
-        topics = {
-            label: config.resolve(own.topic or f"~/{ros.topic_part(name)}")
-            for label, (name, own, _) in outputs.items()
-        }
-        ros.check_distinct(
-            (topic + suffix, label) for label, topic in topics.items() for suffix in ("", "_GT")
+        chosen = list(dict.fromkeys(config.only or context.names.ids("sensor")))
+        singles = {name: self._single(model, name) for name in chosen}
+        offers = [*singles.values(), *self._compounds(model, data, chosen)]
+        context.ros.check_distinct(
+            (offer.topic + suffix, offer.owner) for offer in offers for suffix in ("", "_GT")
         )
-        for label, (_, settings, output) in outputs.items():
-            rate = config.update_rate if settings.update_rate is None else settings.update_rate
-            self._offer(output, topics[label], rate, noise=True)
-            self._offer(output, f"{topics[label]}_GT", rate, noise=False)
-            for frame in (output.frame, *output.other_frames):
-                if config.publish_tf and frame.transform:
-                    ros.static_transform(frame.transform)
-        service = config.resolve("~/register_noise_models")
-        ros.service(
+        for offer in offers:
+            self._publish(offer)
+        for name, offer in singles.items():
+            if type_name(model, context.names.find("sensor", name)) == "magnetometer":
+                self._add_magnetic_field(model, data, offer)
+        context.ros.service(
             "mujoco_ros_msgs/srv/RegisterSensorNoiseModels",
-            service,
+            config.resolve("~/register_noise_models"),
             self._register,
             access=Access.CHANGE,
         )
 
-    def _outputs(
-        self, model: mujoco.MjModel, data: mujoco.MjData
-    ) -> dict[str, tuple[str, TopicSettings, Output]]:
-        config, names = self.config, self.context.names
-        chosen = list(config.only or names.ids("sensor"))
-        outputs: dict[str, tuple[str, TopicSettings, Output]] = {
-            f"sensor '{name}'": (
-                name,
-                config.sensors.get(name) or TopicSettings(),
-                single_output(model, names, name),
-            )
-            for name in chosen
-        }
+    def _single(self, model: mujoco.MjModel, name: str) -> _Offer:
+        settings = self.config.sensors.get(name) or TopicSettings()
+        output = single_output(model, self.context.names, name)
+        return self._offer("sensor", name, settings, output)
+
+    def _compounds(
+        self, model: mujoco.MjModel, data: mujoco.MjData, chosen: list[str]
+    ) -> list[_Offer]:
+        names = self.context.names
         evident = {
             name: CompoundSettings(type=kind, sensors=tuple(sensors))
             for name, kind, sensors in evident_compounds(model, names, chosen)
         }
-        for name, own in (evident | config.compound).items():
+        offers = []
+        for name, own in (evident | self.config.compound).items():
             output = compound_output(model, data, names, own.type, own.sensors, f"compound.{name}")
-            outputs[f"compound '{name}'"] = (name, own, output)
-        return outputs
+            offers.append(self._offer("compound", name, own, output))
+        return offers
 
-    def _offer(self, output: Output, topic: str, rate: float, noise: bool) -> None:
+    def _offer(self, kind: str, name: str, settings: TopicSettings, output: Output) -> _Offer:
+        topic = self.config.resolve(settings.topic or f"~/{self.context.ros.topic_part(name)}")
+        rate = self.config.update_rate if settings.update_rate is None else settings.update_rate
+        return _Offer(f"{kind} '{name}'", topic, rate, output)
+
+    def _add_magnetic_field(
+        self, model: mujoco.MjModel, data: mujoco.MjData, vector: _Offer
+    ) -> None:
+        """A MagneticField below a magnetometer's own topic. It gives way if its name is taken."""
         context = self.context
-        publisher = context.ros.publisher(
-            output.kind, topic, access=Access.OPEN if noise else Access.GROUND_TRUTH
+        sensors = vector.output.sensors
+        for own in self.config.compound.values():
+            if own.type == "magnetic_field" and own.sensors == sensors:
+                return
+        output = compound_output(
+            model, data, context.names, "magnetic_field", sensors, vector.owner
         )
-        publish = SensorTopic(context, output, publisher, noise).publish
-        context.every(
-            rate, publish, needs=context.sensor_stage(output.sensors), publishes=[publisher]
-        )
+        try:
+            self._publish(vector._replace(topic=f"{vector.topic}/magnetic_field", output=output))
+        except ConfigError as error:
+            context.logger.warning(
+                "%s: %s, so its MagneticField is left out there; a `compound` of type"
+                " magnetic_field can have another topic",
+                vector.owner,
+                error,
+            )
+
+    def _publish(self, offer: _Offer) -> None:
+        """Creates the offer's two topics, and the frames that they name."""
+        context, output = self.context, offer.output
+        stage = context.sensor_stage(output.sensors)
+        for suffix, access in (("", Access.OPEN), ("_GT", Access.GROUND_TRUTH)):
+            publisher = context.ros.publisher(output.kind, offer.topic + suffix, access=access)
+            topic = SensorTopic(context, output, publisher, noise=suffix != "_GT")
+            context.every(offer.rate, topic.publish, needs=stage, publishes=[publisher])
+        for frame in (output.frame, *output.other_frames):
+            if self.config.publish_tf and frame.transform:
+                context.ros.static_transform(frame.transform)
 
     def _register(self, request: Any, response: Any) -> None:
         models = {}
         for given in request.noise_models:
-            old, flags = self.context.sensor_noise(given.sensor_name), given.set_flag
+            old = self.context.sensor_noise(given.sensor_name)
             models[given.sensor_name] = (
-                _with_axes(old.mean, given.mean, flags),
-                _with_axes(old.std, given.std, flags),
+                _with_axes(old.mean, given.mean, given.set_flag),
+                _with_axes(old.std, given.std, given.set_flag),
             )
         self.context.set_sensor_noise(models)

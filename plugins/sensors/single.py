@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import mujoco
@@ -44,9 +45,9 @@ _VECTORS = (
 
 @dataclass(frozen=True)
 class Output:
-    """One topic's worth of sensors."""
+    """What one topic carries: its sensors, and how their readings become its message."""
 
-    kind: str
+    kind: str  # The type of the message, as in `sensor_msgs/msg/Imu`.
     frame: Frame
     sensors: tuple[str, ...]
     fill: Callable[[Any, Read, Read], None]  # The message, the readings, and their variances.
@@ -56,16 +57,17 @@ class Output:
 
 
 def type_name(model: mujoco.MjModel, sensor: int) -> str:
-    """As in MJCF, mostly: `gyro`, `framepos`."""
+    """A sensor's type, mostly as MJCF spells it: `gyro`, `framepos`."""
     return str(mujoco.mjtSensor(model.sensor_type[sensor]).name).removeprefix("mjSENS_").lower()
 
 
 def object_frame(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
+    """The frame of the site, body or geom that the sensor measures."""
     return frame_of(model, names, model.sensor_objtype[sensor], model.sensor_objid[sensor])
 
 
 def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
-    """The frame that its values are given in, or that it belongs to."""
+    """The frame that a sensor's values are given in, or that the sensor belongs to."""
     kind, target = type_name(model, sensor), model.sensor_objid[sensor]
     if kind in _AT_SITE:
         return object_frame(model, names, sensor)
@@ -81,41 +83,61 @@ def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
     return WORLD
 
 
+def _fill_quaternion(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    messages.set_quaternion(message.quaternion, read(sensor))
+
+
+def _fill_point(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    messages.set_xyz(message.point, read(sensor))
+
+
+def _fill_vector(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    messages.set_xyz(message.vector, read(sensor))
+
+
+def _fill_range(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    message.value = _range(read(sensor))
+
+
+def _fill_scalar(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    message.value = float(read(sensor)[0])
+
+
+def _fill_array(sensor: str, message: Any, read: Read, variances: Read) -> None:
+    message.values = read(sensor).tolist()
+
+
+def _unchanged(values: Any) -> Any:
+    return values
+
+
+def _xyzw(wxyz: Any) -> Any:
+    return wxyz.take(_XYZW)
+
+
+def _range(values: Any) -> float:
+    """MuJoCo marks a miss with -1, and ROS with infinity."""
+    return math.inf if values[0] < 0 else float(values[0])
+
+
 def single_output(model: mujoco.MjModel, names: Names, name: str) -> Output:
+    """The topic of one sensor alone."""
     sensor = names.find("sensor", name)
-    kind, size = type_name(model, sensor), model.sensor_dim[sensor]
-
-    def output(
-        message_type: str,
-        fill: Callable[[Any, Any], None],
-        flatten: Callable[[Any], Any] = lambda values: values,
-    ) -> Output:
-        return Output(
-            message_type,
-            frame_of_values(model, names, sensor),
-            (name,),
-            lambda message, read, _: fill(message, read(name)),
-            flatten=flatten,
-        )
-
-    def scalar(values: Any) -> float:
-        missed = kind == "rangefinder" and values[0] < 0
-        return math.inf if missed else float(values[0])
-
+    kind = type_name(model, sensor)
+    flatten: Callable[[Any], Any] = _unchanged
     if kind in ("framequat", "ballquat"):
-        return output(
-            "geometry_msgs/msg/QuaternionStamped",
-            lambda m, x: messages.set_quaternion(m.quaternion, x),
-            lambda wxyz: wxyz.take(_XYZW),
-        )
-    if kind in _POINTS:
-        return output("geometry_msgs/msg/PointStamped", lambda m, x: messages.set_xyz(m.point, x))
-    if kind in _VECTORS:
-        return output(
-            "geometry_msgs/msg/Vector3Stamped", lambda m, x: messages.set_xyz(m.vector, x)
-        )
-    if size == 1:
-        return output(
-            "mujoco_ros_msgs/msg/ScalarStamped", lambda m, x: setattr(m, "value", scalar(x)), scalar
-        )
-    return output("mujoco_ros_msgs/msg/ArrayStamped", lambda m, x: setattr(m, "values", x.tolist()))
+        message_type, fill = "geometry_msgs/msg/QuaternionStamped", _fill_quaternion
+        flatten = _xyzw
+    elif kind in _POINTS:
+        message_type, fill = "geometry_msgs/msg/PointStamped", _fill_point
+    elif kind in _VECTORS:
+        message_type, fill = "geometry_msgs/msg/Vector3Stamped", _fill_vector
+    elif model.sensor_dim[sensor] != 1:
+        message_type, fill = "mujoco_ros_msgs/msg/ArrayStamped", _fill_array
+    elif kind == "rangefinder":
+        message_type, fill = "mujoco_ros_msgs/msg/ScalarStamped", _fill_range
+        flatten = _range
+    else:
+        message_type, fill = "mujoco_ros_msgs/msg/ScalarStamped", _fill_scalar
+    frame = frame_of_values(model, names, sensor)
+    return Output(message_type, frame, (name,), partial(fill, name), flatten=flatten)

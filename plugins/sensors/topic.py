@@ -10,12 +10,17 @@ from mujoco_ros_plugins.sensors.single import Output, Read
 
 
 class SensorTopic:
-    """It makes no message until the first is wanted: most topics never have a subscriber."""
+    """Publishes one output, with noise or without.
+
+    It makes no message until the first is wanted: most topics never have a subscriber.
+    """
 
     def __init__(
         self, context: PluginContext, output: Output, publisher: Publisher, noise: bool
     ) -> None:
-        self._context, self._output, self._publisher = context, output, publisher
+        self._context = context
+        self._output = output
+        self._publisher = publisher
         self._noise = noise
         self._message: Any = None
         self._prepared: PreparedMessage | None = None
@@ -33,7 +38,9 @@ class SensorTopic:
         self._prepared.publish(context.time_ns)
 
     def _filled(self, read: Read) -> Any:
-        message = self._message = self._message or self._publisher.message()
+        if self._message is None:
+            self._message = self._publisher.message()
+        message = self._message
         messages.set_header(message.header, self._context.time_ns, self._output.frame.name)
         self._output.fill(message, read, self._variances)
         return message
@@ -42,4 +49,5 @@ class SensorTopic:
         return self._context.read_sensor(name, noise=self._noise)
 
     def _variances(self, name: str) -> Any:
-        return np.square(self._context.sensor_noise(name).std) * self._noise
+        variances = np.square(self._context.sensor_noise(name).std)
+        return variances if self._noise else np.zeros_like(variances)

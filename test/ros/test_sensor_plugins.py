@@ -19,7 +19,7 @@ from geometry_msgs.msg import (
 from mujoco_ros_msgs import msg, srv
 from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import Imu, JointState
+from sensor_msgs.msg import Imu, JointState, MagneticField
 from support.models import ROOT, ZOO, mjcf, plain
 from support.plugins import HOOKS, plugin
 from support.ros import stamp
@@ -213,6 +213,43 @@ def test_a_resting_imu_a_hanging_mass_and_their_contacts(serve):
         ("floor", "world", "puck", "puck", (0, 0, 1))
     }
     assert sum(at.force.z for at in contacts) == pytest.approx(2 * 9.81) and contacts[0].depth > 0
+
+
+COMPASS = mjcf(
+    '<body><geom size="0.1"/><site name="compass" euler="0 0 90"/></body>',
+    '<option magnetic="2e-5 0 -4e-5"/>'
+    '<sensor><magnetometer name="mag" site="compass" noise="1e-6"/></sensor>',
+)
+FIELD_AT_COMPASS = pytest.approx((0, -2e-5, -4e-5), abs=1e-12)
+
+
+def test_a_magnetometer_gives_a_magnetic_field_beside_its_vector(serve):
+    client = serve(COMPASS, MujocoPlugins=["sensors"])
+    vector = client.subscribe(Vector3Stamped, "mag")[0]
+    noisy = client.subscribe(MagneticField, "mag/magnetic_field")[0]
+    truth = client.subscribe(MagneticField, "mag/magnetic_field_GT")[0]
+    assert xyz(truth.magnetic_field) == FIELD_AT_COMPASS
+    assert not truth.magnetic_field_covariance.any()
+    assert xyz(noisy.magnetic_field) == xyz(vector.vector)
+    assert xyz(noisy.magnetic_field) != FIELD_AT_COMPASS
+    np.testing.assert_allclose(noisy.magnetic_field_covariance, 1e-12 * np.eye(3).ravel())
+    assert noisy.header.frame_id == "compass"
+
+
+@pytest.mark.parametrize("taken", ["mag/magnetic_field", "mag/magnetic_field_GT"])
+def test_a_magnetic_field_gives_way_to_a_sensor_that_has_its_topic(serve, taken):
+    model = COMPASS.replace("</sensor>", f'<gyro name="{taken}" site="compass"/></sensor>')
+    client = serve(model, MujocoPlugins=["sensors"])
+    assert xyz(client.subscribe(Vector3Stamped, taken)[0].vector) == (0, 0, 0)
+    assert xyz(client.subscribe(Vector3Stamped, "mag_GT")[0].vector) == FIELD_AT_COMPASS
+    assert "its MagneticField is left out" in client.process.output
+
+
+def test_a_compound_moves_the_magnetic_field_to_another_topic(serve):
+    compound = {"field": {"type": "magnetic_field", "sensors": ["mag"], "topic": "imu/mag"}}
+    client = serve(COMPASS, MujocoPlugins=[{"type": "sensors", "compound": compound}])
+    assert xyz(client.subscribe(MagneticField, "/imu/mag_GT")[0].magnetic_field) == FIELD_AT_COMPASS
+    assert "/mujoco_server/mag/magnetic_field" not in client.topics()
 
 
 def test_a_sensor_tf_the_joint_state_and_compounds_agree_at_one_stamp(serve):
