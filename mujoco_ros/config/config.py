@@ -20,14 +20,18 @@ _READ_ELSEWHERE = (PLUGINS, "admin_hash", "config", "options_epoch")
 
 @dataclass(frozen=True)
 class PluginEntry:
+    """One plugin as a config lists it, before its class is found and its settings are read."""
+
     name: str
     type: str
     settings: Layer
     origin: str  # The file that names it, if any.
+    folder: Path | None = None  # That file's folder, in which its module may lie.
 
     @property
     def place(self) -> str:
-        return f"{self.origin}: " * bool(self.origin) + f"{PLUGINS}.{self.name}"
+        key = f"{PLUGINS}.{self.name}"
+        return f"{self.origin}: {key}" if self.origin else key
 
 
 def _options(layer: Layer) -> Patch:
@@ -59,7 +63,9 @@ def _plugins(layer: Layer) -> tuple[PluginEntry, ...]:
         settings = layers.below(layer, f"{PLUGINS}.{name}")
         kind = settings.pop("type", listed)
         type_name = name if kind is listed else str(kind.value)
-        plugins.append(PluginEntry(name, type_name, settings, kind.origin))
+        from_file = os.path.isfile(kind.folder / Path(kind.origin).name)
+        folder = kind.folder if from_file else None
+        plugins.append(PluginEntry(name, type_name, settings, kind.origin, folder))
     return tuple(plugins)
 
 

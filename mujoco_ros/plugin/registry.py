@@ -2,6 +2,8 @@
 
 import importlib.metadata
 import pkgutil
+import sys
+import threading
 
 from pydantic import BaseModel
 
@@ -10,6 +12,7 @@ from mujoco_ros.config.config import PluginEntry
 from mujoco_ros.config.layers import PLUGINS
 from mujoco_ros.errors import ConfigError, nearest
 from mujoco_ros.plugin.base import Plugin
+from mujoco_ros.plugin.folder_modules import FolderModules, is_importable
 
 _GROUP = "mujoco_ros.plugins"
 # As mujoco_ros_pkgs names them.
@@ -21,10 +24,11 @@ _ALIASES = {
 
 
 class _NoSettings(schema.Section):
-    pass
+    """The settings of a plugin that declares none, so that any key is a mistake."""
 
 
 def find_classes(entries: tuple[PluginEntry, ...]) -> list[type[Plugin]]:
+    """The class of each entry, imported if need be."""
     installed = importlib.metadata.entry_points(group=_GROUP) if entries else ()
     targets = {point.name: point.value for point in installed}
     return [_find_class(entry, targets) for entry in entries]
@@ -37,16 +41,44 @@ def _find_class(entry: PluginEntry, targets: dict[str, str]) -> type[Plugin]:
             f"{entry.place}: no plugin type '{entry.type}'; use module:Class, or an installed one:"
             f" {nearest(entry.type, targets, 12)}"
         )
+    full_target = _locate(entry, target)
     try:
-        found = pkgutil.resolve_name(target)
-    except Exception as error:
-        raise ConfigError(f"{entry.place}: cannot import {target}: {error!r}") from None
+        found = pkgutil.resolve_name(full_target)
+    except BaseException as error:  # A module may call sys.exit.
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if isinstance(error, KeyboardInterrupt) and on_main_thread:
+            raise
+        problem = repr(error).replace(full_target.removesuffix(target), "")
+        raise ConfigError(f"{entry.place}: cannot import {target}: {problem}") from None
     if not (isinstance(found, type) and issubclass(found, Plugin)):
         raise ConfigError(f"{entry.place}: {target} is not a subclass of mujoco_ros.Plugin")
     return found
 
 
+def _locate(entry: PluginEntry, target: str) -> str:
+    """`module:Class` as it can be imported: from Python's path, else from beside the config."""
+    module = target.partition(":")[0].partition(".")[0]
+    if not module.isidentifier():
+        raise ConfigError(
+            f"{entry.place}: cannot import {target}: '{module}' is not the name of a module;"
+            " for a class Wind in my_plugin.py, write my_plugin:Wind"
+        )
+    if is_importable(module):
+        return target
+    looked_in = f"on Python's path ({', '.join(folder or '.' for folder in sys.path)})"
+    if entry.folder is not None:
+        beside_config = FolderModules.of(entry.folder)
+        if beside_config.holds(module):
+            return f"{beside_config.package}.{target}"
+        looked_in = f"in {entry.folder} or {looked_in}"
+    raise ConfigError(
+        f"{entry.place}: cannot import {target}: no module '{module}' {looked_in};"
+        f" install it, or put {module}.py beside the config file that names it"
+    )
+
+
 def read_settings(kind: type[Plugin], entry: PluginEntry) -> BaseModel:
+    """The entry's settings, checked against the `Config` of its class."""
     return schema.build(
         kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.", origin=entry.origin
     )
