@@ -12,6 +12,7 @@
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
   <build_depend>pybind11-dev</build_depend>
   <build_depend>python3-dev</build_depend>
+  <build_depend>python3-venv</build_depend>
 
   <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
@@ -24,6 +25,8 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <!-- The library is loaded at run time; rosdep has no key for it without its headers. -->
+  <exec_depend>libglfw3-dev</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>opengl</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

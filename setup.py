@@ -30,7 +30,9 @@ PLUGINS = {
     "ground_truth": "ground_truth:GroundTruth",
     "contacts": "contacts:Contacts",
 }
-MODULES = ["_render", "_stepper", *["_lockstep"] * interfaces_build.has_ros()]
+MODULES = ["_render", "_stepper"]
+if interfaces_build.has_ros():
+    MODULES.append("_lockstep")
 RELEASE = {"CMAKE_BUILD_TYPE": "Release"}
 
 
@@ -123,6 +125,8 @@ setup(
     },
     entry_points={
         "console_scripts": ["mujoco-ros = mujoco_ros.cli:main"],
-        "mujoco_ros.plugins": [f"{name} = mujoco_ros_plugins.{at}" for name, at in PLUGINS.items()],
+        "mujoco_ros.plugins": [
+            f"{name} = mujoco_ros_plugins.{target}" for name, target in PLUGINS.items()
+        ],
     },
 )

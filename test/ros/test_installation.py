@@ -29,6 +29,31 @@ with mujoco_ros.MujocoEnv(config="package://mujoco_ros/config/demo.yaml") as env
     assert env.step_and_observe(100, cameras=["wrist"]).frames["wrist"].rgb.any()
 """
 
+# A package that uses the messages, written as migration.md says.
+CLIENT_MANIFEST = """<package format="3">
+  <name>client</name><version>1.0.0</version><description>A client.</description>
+  <maintainer email="client@mujoco-ros.invalid">Nobody</maintainer><license>Apache-2.0</license>
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <depend>mujoco_ros</depend>
+  <export><build_type>ament_cmake</build_type></export>
+</package>
+"""
+CLIENT_CMAKE = """cmake_minimum_required(VERSION 3.18)
+project(client)
+find_package(ament_cmake REQUIRED)
+find_package(mujoco_ros_msgs REQUIRED)
+add_executable(client client.cc)
+target_link_libraries(client ${mujoco_ros_msgs_TARGETS})
+install(TARGETS client DESTINATION lib/client)
+ament_package()
+"""
+CLIENT_SOURCE = """#include <mujoco_ros_msgs/srv/set_pause.hpp>
+#include <rosidl_typesupport_cpp/service_type_support.hpp>
+int main() {
+  return !rosidl_typesupport_cpp::get_service_type_support_handle<mujoco_ros_msgs::srv::SetPause>();
+}
+"""
+
 
 @pytest.fixture
 def run(tmp_path):
@@ -47,9 +72,13 @@ def see_the_demo(connect, launch):
     return see_the_demo
 
 
-def test_a_plain_colcon_build_of_a_clone(run, see_the_demo):
+def test_a_plain_colcon_build_of_a_clone_and_a_client_package(run, see_the_demo, write):
     run("git", "clone", "--quiet", ROOT, "src/mujoco_ros")
+    write("src/client/package.xml", CLIENT_MANIFEST)
+    write("src/client/CMakeLists.txt", CLIENT_CMAKE)
+    write("src/client/client.cc", CLIENT_SOURCE)
     run(sys.executable, "-m", "colcon", "build")
+    run("bash", "-c", "source install/setup.bash && install/client/lib/client/client")
     see_the_demo(
         "bash",
         "-c",
