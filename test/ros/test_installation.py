@@ -74,16 +74,20 @@ def see_the_demo(connect, launch):
 
 def test_a_plain_colcon_build_of_a_clone_and_a_client_package(run, see_the_demo, write):
     run("git", "clone", "--quiet", ROOT, "src/mujoco_ros")
-    write("src/client/package.xml", CLIENT_MANIFEST)
-    write("src/client/CMakeLists.txt", CLIENT_CMAKE)
-    write("src/client/client.cc", CLIENT_SOURCE)
     run(sys.executable, "-m", "colcon", "build")
-    run("bash", "-c", "source install/setup.bash && install/client/lib/client/client")
     see_the_demo(
         "bash",
         "-c",
         "source install/setup.bash && exec install/mujoco_ros/lib/mujoco_ros/mujoco_node",
     )
+
+    write("src/client/package.xml", CLIENT_MANIFEST)
+    write("src/client/CMakeLists.txt", CLIENT_CMAKE)
+    write("src/client/client.cc", CLIENT_SOURCE)
+    # What sourcing ROS would set. The embedded runtime has no setup file.
+    sourced = [f"AMENT_PREFIX_PATH={sys.prefix}", f"LD_LIBRARY_PATH={sys.prefix}/lib"]
+    run(*sourced, sys.executable, "-m", "colcon", "build")
+    run(*sourced, "bash", "-c", "source install/setup.bash && install/client/lib/client/client")
 
 
 def test_a_wheel(run, see_the_demo, tmp_path):
