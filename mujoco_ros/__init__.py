@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mujoco_ros.cameras.frames import Frame
     from mujoco_ros.cameras.handle import CameraHandle
     from mujoco_ros.config.options import RuntimeOptions
-    from mujoco_ros.core.operations.lockstep import Observation
+    from mujoco_ros.core.observation import Observation
     from mujoco_ros.env import MujocoEnv
     from mujoco_ros.model.names import Names
     from mujoco_ros.plugin.base import Plugin
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
     from mujoco_ros.sim.edits.poses import Pose
     from mujoco_ros.sim.schedule import Stage, Task
-    from mujoco_ros.world.drive import JointTarget
+    from mujoco_ros.world.joint_target import JointTarget
 
 __version__ = "0.1.0"
 __all__ = [
@@ -71,10 +71,10 @@ _LAZY = {
     "CameraHandle": "cameras.handle",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
-    "JointTarget": "world.drive",
+    "JointTarget": "world.joint_target",
     "MujocoEnv": "env",
     "Names": "model.names",
-    "Observation": "core.operations.lockstep",
+    "Observation": "core.observation",
     "Plugin": "plugin.base",
     "PluginContext": "plugin.context",
     "Pose": "sim.edits.poses",
@@ -87,6 +87,8 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "messages":
+        return import_module("mujoco_ros.messages")
     if name not in _LAZY:
         raise AttributeError(f"module 'mujoco_ros' has no attribute {name!r}")
     return getattr(import_module(f"mujoco_ros.{_LAZY[name]}"), name)

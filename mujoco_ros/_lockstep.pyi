@@ -1,6 +1,6 @@
 from typing import Any, TypeAlias
 
-from mujoco_ros.core.operations.lockstep import Observation
+from mujoco_ros.core.observation import Observation
 
 _Names: TypeAlias = tuple[str, ...]
 _Numbers: TypeAlias = tuple[float, ...]

@@ -23,7 +23,7 @@ def _digest(text: str) -> bytes:
 
 
 class Gate:
-    """Evaluation mode is on exactly when there are hashes. Any thread."""
+    """Decides who may do what. Evaluation mode is on exactly when there are hashes. Any thread."""
 
     def __init__(
         self, hashes: Iterable[str] = (), allow_step: bool = False, mocap_bodies: Iterable[str] = ()
@@ -55,11 +55,8 @@ class Gate:
     def check_joints(
         self, joints: Iterable[str], passive: Container[str], admin_hash: str = ""
     ) -> None:
-        """A door or a drawer belongs to the task, not to the robot."""
+        """Closes those of `joints` that are among `passive`."""
         for joint in joints:
             if joint in passive:
-                self.check(
-                    Access.CHANGE,
-                    f"joint '{joint}', which is no part of an actuated robot",
-                    admin_hash,
-                )
+                what = f"joint '{joint}', where no actuator could carry out that command"
+                self.check(Access.CHANGE, what, admin_hash)

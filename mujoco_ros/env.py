@@ -15,6 +15,7 @@ from mujoco_ros.cameras.handle import CameraHandle
 from mujoco_ros.config.config import ConfigArgument, Sources
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.config.options import RuntimeOptions, parse_patch
+from mujoco_ros.core.observation import Observation
 from mujoco_ros.core.operations import (
     edits,
     lockstep,
@@ -26,33 +27,36 @@ from mujoco_ros.core.operations import (
     states,
     status,
 )
-from mujoco_ros.core.operations.lockstep import Observation
+from mujoco_ros.core.scene_access import camera_handle
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import RequestError, StateError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.hosted import PluginStats
+from mujoco_ros.ros_release import require_jazzy_or_later
 from mujoco_ros.sim.edits.bodies import BodyChange, BodyState
 from mujoco_ros.sim.edits.equalities import EqualityConstraint
 from mujoco_ros.sim.edits.geoms import GeomChange, GeomProperties
 from mujoco_ros.sim.edits.poses import Pose
-from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.world.drive import JointTarget
+from mujoco_ros.world.joint_target import JointTarget
 
 Loaded = list[str] | Future[list[str]]
 PathArgument = str | os.PathLike[str]
 
 
 def _release(server: Server) -> None:
-    server.close_soon()
-    if not server.owns_world():
-        server.closed.wait(5.0)
+    if not server.door.is_inherited:
+        server.close_soon()
+        if not server.door.owns_world():
+            server.closed.wait(5.0)
 
 
 def _start_node(server: Server) -> Any:
     """Imported by name: this module stands below the ROS layer, and must work without ROS."""
+    require_jazzy_or_later()
     if importlib.util.find_spec("rclpy") is None:
         raise StateError("ros=True needs ROS 2: source an installation, or install the `ros` extra")
     node = importlib.import_module("mujoco_ros.ros.node").ServerNode([])
+    node.log_for(server.log)
     node.attach(server)
     return node
 
@@ -77,14 +81,12 @@ class MujocoEnv:
         if model_path is not None:
             model = flatten({"modelfile": os.fspath(model_path)})
             sources = replace(sources, overrides=sources.overrides | model)
-        startup_options = parse_patch(runtime_options or {})
-        self._server = server = Server(sources)
-        server.pending_options = startup_options
+        self._server = server = Server(sources, parse_patch(runtime_options or {}))
         self._finalizer = weakref.finalize(self, _release, server)
         try:
             with server.starting():
                 node = _start_node(server) if ros else None
-                loading = models.load_at_start(server)
+                loading = server.request_as_owner(models.load_configured)
                 if node is not None:
                     node.offer()
             loading.result()
@@ -104,8 +106,9 @@ class MujocoEnv:
         self._finalizer.detach()
 
     def _load(self, source: ModelSource | None, wait: bool, admin_hash: str) -> Loaded:
-        future = self._server.call(models.start_reload, admin_hash, source).future
-        return future.result() if wait else future
+        if wait:
+            return self._server.call(models.reload, admin_hash, source)
+        return self._server.call(models.start_reload, admin_hash, source).future
 
     def load_from_path(
         self, path: PathArgument, *, wait: bool = True, admin_hash: str = ""
@@ -147,12 +150,7 @@ class MujocoEnv:
 
     def step(self, n: int = 1, *, admin_hash: str = "") -> None:
         """Takes exactly `n` steps. The simulation must be paused."""
-        request = StepRequest(running.whole_number("n", n))
-        try:
-            self._server.call(running.step, admin_hash, request)
-        except KeyboardInterrupt:
-            self._server.request(running.cancel_steps, "", request)
-            raise
+        self._server.call(running.step, admin_hash, running.whole_number("n", n))
 
     def step_and_observe(
         self,
@@ -168,10 +166,8 @@ class MujocoEnv:
         commands = lockstep.Commands.of(joints, actuators, mocap)
         cameras = [cameras] if isinstance(cameras, str) else cameras
         steps = running.whole_number("num_steps", num_steps)
-        operation = lockstep.step_and_observe
-        return self._server.call(
-            operation, admin_hash, steps, commands, cameras, admin_hash
-        ).complete()
+        pending = self._server.call(lockstep.step_and_observe, admin_hash, steps, commands, cameras)
+        return pending.complete()
 
     @property
     def time_ns(self) -> int:
@@ -186,9 +182,8 @@ class MujocoEnv:
     def locked(self) -> Iterator[tuple[mujoco.MjModel, mujoco.MjData]]:
         """The live model and data, as after mj_forward, with physics held. Edit what you like,
         and keep no reference beyond the block."""
-        server = self._server
-        with server.locked(lambda: server.editable().lent()) as world:
-            yield world.model, world.data
+        with self._server.locked() as scene:
+            yield scene.sim.world.model, scene.sim.world.data
 
     def spawn(
         self,
@@ -225,7 +220,7 @@ class MujocoEnv:
     @property
     def options_epoch(self) -> int:
         """Grows by one with each accepted patch and each activated model."""
-        return self._server.options_epoch
+        return self._server.config.options_epoch
 
     def apply_runtime_options(
         self, patch: Mapping[str, object], *, expected_epoch: int = 0, admin_hash: str = ""
@@ -259,7 +254,7 @@ class MujocoEnv:
         self._server.call(parameters.set_parameters, admin_hash, values)
 
     def camera(self, name: str) -> CameraHandle:
-        return self._server.current().camera(name)
+        return camera_handle(self._server, self._server.loader.current(), name)
 
     def get_body_state(self, name: str, *, admin_hash: str = "") -> BodyState:
         return self._server.call(edits.get_body_state, admin_hash, name)

@@ -1,22 +1,9 @@
 """How one part hears from another: futures across threads, and events within one."""
 
+import contextlib
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from typing import Any
-
-
-def settle(future: Future[Any], function: Callable[[], Any]) -> None:
-    """Gives `future` the outcome of `function`. If that is another future, it is followed; if
-    it is `future` itself, the function has passed it on to be completed later."""
-    try:
-        result = function()
-    except BaseException as error:
-        future.set_exception(error)
-        return
-    if not isinstance(result, Future):
-        future.set_result(result)
-    elif result is not future:
-        result.add_done_callback(lambda inner: settle(future, inner.result))
 
 
 def new_future() -> Future[Any]:
@@ -26,10 +13,38 @@ def new_future() -> Future[Any]:
     return future
 
 
+def fail(future: Future[Any], error: BaseException) -> None:
+    """Does nothing if the future has its outcome already, as when a shutdown came first."""
+    with contextlib.suppress(InvalidStateError):
+        future.set_exception(error)
+
+
 def failed(error: BaseException) -> Future[Any]:
     future = new_future()
     future.set_exception(error)
     return future
+
+
+def settle(future: Future[Any], function: Callable[[], Any]) -> None:
+    """Gives `future` the outcome of `function`. If that is another future, it is followed; if
+    it is `future` itself, the function has passed it on to be completed later."""
+    try:
+        result = function()
+    except BaseException as error:
+        fail(future, error)
+    else:
+        fulfil(future, result)
+
+
+def fulfil(future: Future[Any], result: Any) -> None:
+    """As `settle`, with the result at hand."""
+    if not isinstance(result, Future):
+        try:  # noqa: SIM105  # This is on the path of every call, and `suppress` is slower.
+            future.set_result(result)
+        except InvalidStateError:
+            pass
+    elif result is not future:
+        result.add_done_callback(lambda inner: settle(future, inner.result))
 
 
 class Event:

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mujoco_ros import limits
+from mujoco_ros.errors import RequestError
+
 
 def nanoseconds(time: Any) -> int:
     """Of a Time or a Duration."""
@@ -13,7 +16,10 @@ def nanoseconds(time: Any) -> int:
 
 
 def set_time(stamp: Any, time_ns: int) -> None:
-    stamp.sec, stamp.nanosec = time_ns // 10**9 % 2**31, time_ns % 10**9
+    seconds, rest = divmod(time_ns, 10**9)
+    if abs(seconds) > limits.TIME_SECONDS:
+        raise RequestError(f"a stamp holds at most {limits.TIME_SECONDS} s, not {seconds}")
+    stamp.sec, stamp.nanosec = seconds, rest
 
 
 def set_header(header: Any, time_ns: int, frame: str = "") -> None:

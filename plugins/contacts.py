@@ -11,12 +11,16 @@ from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
 
 
 class ContactsSettings(PluginSettings):
+    """The settings of `contacts`."""
+
     topic: str = setting("~/contacts", "mujoco_ros_msgs/Contacts.")
     rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     bodies: tuple[str, ...] = setting((), "Only contacts of these bodies; all if empty.")
 
 
 class Contacts(RebindingPlugin):
+    """Publishes the contacts of the present state, with their forces."""
+
     Config = ContactsSettings
     config: ContactsSettings
 

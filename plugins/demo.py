@@ -4,11 +4,14 @@ import math
 
 import mujoco
 
-from mujoco_ros import ConfigError, JointTarget, Plugin, Stage
+from mujoco_ros import ConfigError, JointTarget, Stage
+from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import Positive, Section, setting
 
 
 class TourSettings(Section):
+    """The settings of `tour`."""
+
     joints: tuple[str, ...] = setting(..., "The joints to move.")
     poses: tuple[tuple[float, ...], ...] = setting(
         ..., "One position for each joint.", min_length=1
@@ -16,7 +19,9 @@ class TourSettings(Section):
     seconds: Positive = setting(1.0, "From one pose to the next.")
 
 
-class Tour(Plugin):
+class Tour(RebindingPlugin):
+    """Commands joints through the configured poses, easing in and out of each."""
+
     Config = TourSettings
     config: TourSettings
 

@@ -18,6 +18,8 @@ _LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed exp
 
 
 class DiffDriveSettings(DrivingSettings):
+    """The settings of `diff_drive`."""
+
     left_wheel_names: tuple[str, ...] = setting(..., "Hinge joints.", min_length=1)
     right_wheel_names: tuple[str, ...] = setting(..., "Hinge joints.", min_length=1)
     wheel_separation: Positive | None = setting(None, "m; from the model if unset.")
@@ -37,7 +39,8 @@ class DiffDriveSettings(DrivingSettings):
 
 def _wheel_radius(model: mujoco.MjModel, joint: int) -> float:
     round_types = [
-        int(getattr(mujoco.mjtGeom, f"mjGEOM_{at}")) for at in ("SPHERE", "CYLINDER", "ELLIPSOID")
+        int(getattr(mujoco.mjtGeom, f"mjGEOM_{shape}"))
+        for shape in ("SPHERE", "CYLINDER", "ELLIPSOID")
     ]
     geoms = (model.geom_bodyid == model.jnt_bodyid[joint]) & np.isin(model.geom_type, round_types)
     if not geoms.any():
@@ -70,7 +73,7 @@ class DiffDrive(RebindingPlugin):
         config.apply_gains(context)
         odom_frame = config.odom_frame_id or f"{config.namespace.strip('/')}/odom".lstrip("/")
         self._frames = (odom_frame, config.base_frame_id or context.names.label("body", base))
-        kind = "geometry_msgs/msg/Twist" + "Stamped" * config.stamped
+        kind = "geometry_msgs/msg/TwistStamped" if config.stamped else "geometry_msgs/msg/Twist"
         ros.subscription(
             kind, config.resolve(config.cmd_vel_topic), self._on_command, access=Access.OPEN
         )
@@ -133,18 +136,19 @@ class DiffDrive(RebindingPlugin):
     def _by_side(self, values: Any) -> list[float]:
         return [float(values[self._is_left].mean()), float(values[~self._is_left].mean())]
 
-    def _drive(self, forward: float, turn: float) -> None:
+    def _drive(self, forward: float, turn: float, gated: bool = False) -> None:
         speeds = forward + np.where(self._is_left, -0.5, 0.5) * turn * self._separation
         rates = (speeds / self._metres_per_radian).tolist()
         self.context.command_joints(
-            {name: JointTarget(velocity=x) for name, x in zip(self._names, rates, strict=True)}
+            {name: JointTarget(velocity=x) for name, x in zip(self._names, rates, strict=True)},
+            gated=gated,
         )
 
     def _on_command(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
         if not (math.isfinite(twist.linear.x) and math.isfinite(twist.angular.z)):
             raise RequestError("linear.x and angular.z must be finite")
-        self._drive(twist.linear.x, twist.angular.z)
+        self._drive(twist.linear.x, twist.angular.z, gated=True)
         timeout_ns = round(self.config.cmd_vel_timeout * 1e9)
         self._stop_at_ns = self.context.episode_ns + timeout_ns if timeout_ns else None
 

@@ -15,15 +15,17 @@ _PARTS = {
 }
 
 
-class Frame(NamedTuple):
+class TfFrame(NamedTuple):
+    """A TF frame that readings are given in."""
+
     name: str
     transform: Transform | None = None  # From its body, unless it is a body.
 
 
-WORLD = Frame("world")
+WORLD = TfFrame("world")
 
 
-def frame_of(model: mujoco.MjModel, names: Names, kind: int, index: int) -> Frame:
+def frame_of(model: mujoco.MjModel, names: Names, kind: int, index: int) -> TfFrame:
     """`kind` is an mjtObj. MuJoCo's `body` is the inertial frame, and `xbody` the body's own."""
     kind = int(kind)
     if index < 0:
@@ -31,13 +33,15 @@ def frame_of(model: mujoco.MjModel, names: Names, kind: int, index: int) -> Fram
     if kind in _PARTS:
         part, prefix, suffix = _PARTS[kind]
         name = names.label(part, index) + suffix
-        name += "_site" * (name in names.ids("body"))
-        body, *pose = (getattr(model, f"{prefix}_{at}")[index] for at in ("bodyid", "pos", "quat"))
-        return Frame(name, Transform(names.label("body", body), name, *pose))
+        if name in names.ids("body"):
+            name += "_site"
+        fields = ("bodyid", "pos", "quat")
+        body, *pose = (getattr(model, f"{prefix}_{field}")[index] for field in fields)
+        return TfFrame(name, Transform(names.label("body", body), name, *pose))
     body_name = names.label("body", index)
     if kind == int(_OBJ.mjOBJ_BODY) and index > 0:
         name = f"{body_name}_inertial"
-        return Frame(
+        return TfFrame(
             name, Transform(body_name, name, model.body_ipos[index], model.body_iquat[index])
         )
-    return Frame(body_name)
+    return TfFrame(body_name)

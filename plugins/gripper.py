@@ -11,6 +11,8 @@ from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, Positive, 
 
 
 class GripperSettings(DrivingSettings):
+    """The settings of `gripper`."""
+
     joint: tuple[str, ...] = setting(
         ..., "The finger joint. Several get the same command.", min_length=1
     )
@@ -23,6 +25,8 @@ class GripperSettings(DrivingSettings):
 
 
 class Gripper(RebindingPlugin):
+    """Moves finger joints to a goal, and tells reaching it from stalling on an object."""
+
     Config = GripperSettings
     config: GripperSettings
 
@@ -55,7 +59,7 @@ class Gripper(RebindingPlugin):
 
     def _command(self, position: float, max_effort: float) -> None:
         target = JointTarget(position, max_effort=max_effort or self.config.max_effort or math.nan)
-        self.context.command_joints(dict.fromkeys(self.config.joint, target))
+        self.context.command_joints(dict.fromkeys(self.config.joint, target), gated=True)
 
     def _on_goal(self, goal: Goal) -> None:
         command = goal.request.command

@@ -12,6 +12,8 @@ from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
 
 
 class GroundTruthSettings(PluginSettings):
+    """The settings of `ground_truth`."""
+
     bodies: tuple[str, ...] = setting((), "Sent as world -> body; all if empty.")
     sites: tuple[str, ...] = setting((), "Sent as body -> site.")
     odometry: tuple[str, ...] = setting((), "Bodies that get `~/ground_truth/<body>/odom`.")
@@ -20,6 +22,8 @@ class GroundTruthSettings(PluginSettings):
 
 
 class GroundTruth(RebindingPlugin):
+    """Publishes true poses on TF, and true odometry."""
+
     Config = GroundTruthSettings
     config: GroundTruthSettings
 

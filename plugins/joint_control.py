@@ -16,6 +16,8 @@ _INTERFACES: tuple[Interface, ...] = ("position", "velocity", "effort")
 
 
 class JointControlSettings(DrivingSettings):
+    """The settings of `joint_control`."""
+
     joints: tuple[str, ...] = setting((), "The joints that it commands and reports; all if empty.")
     hold_initial_pose: bool = setting(False, "Command the initial positions at load and reset.")
     command_interfaces: dict[str, tuple[Interface, ...]] = setting(
@@ -27,6 +29,8 @@ class JointControlSettings(DrivingSettings):
 
 
 class JointControl(RebindingPlugin):
+    """Takes joint and actuator commands from topics."""
+
     Config = JointControlSettings
     config: JointControlSettings
 
@@ -54,12 +58,14 @@ class JointControl(RebindingPlugin):
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         if self.config.hold_initial_pose:
             positions = {name: data.joint(name).qpos.item() for name in self._joints}
-            self.context.command_joints({name: JointTarget(at) for name, at in positions.items()})
+            self.context.command_joints(
+                {name: JointTarget(position) for name, position in positions.items()}
+            )
 
     def _command(self, targets: Mapping[str, JointTarget]) -> None:
         if self.config.joints and (others := targets.keys() - self._joints.keys()):
             raise RequestError(f"joint '{min(others)}' is not among this plugin's `joints`")
-        self.context.command_joints(targets, gated=not self.config.joints)
+        self.context.command_joints(targets, gated=True)
 
     def _on_joints(self, message: Any) -> None:
         self._command(JointTarget.from_message(message))
@@ -68,7 +74,9 @@ class JointControl(RebindingPlugin):
         self.context.command_actuators(message.name, message.ctrl)
 
     def _on_hardware(self, message: Any) -> None:
-        arrays = {at: self._align(message.name, at, getattr(message, at)) for at in _INTERFACES}
+        arrays = {
+            kind: self._align(message.name, kind, getattr(message, kind)) for kind in _INTERFACES
+        }
         self._command(
             JointTarget.from_arrays(message.name, **{str(k): v for k, v in arrays.items()})
         )

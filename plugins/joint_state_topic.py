@@ -10,12 +10,14 @@ from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 
 
 def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int]:
-    """The hinge and slide joints of those names, or all that have a name."""
+    """The hinge and slide joints of those names, or all that an open topic may show."""
     chosen = {name: context.names.find_scalar_joint(name) for name in names}
-    return chosen or context.names.scalar_joints()
+    return chosen or context.open_joints()
 
 
 class JointStateTopic:
+    """Publishes some joints at a rate, for as long as its plugin's context has it."""
+
     def __init__(
         self,
         context: PluginContext,

@@ -8,6 +8,8 @@ from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
 
 
 class JointStatesSettings(PluginSettings):
+    """The settings of `joint_states`."""
+
     topic: str = setting("joint_states", "sensor_msgs/JointState.")
     rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     joints: tuple[str, ...] = setting((), "All named hinge and slide joints if empty.")
@@ -15,6 +17,8 @@ class JointStatesSettings(PluginSettings):
 
 
 class JointStates(RebindingPlugin):
+    """Publishes the joints' state for robot_state_publisher and MoveIt."""
+
     Config = JointStatesSettings
     config: JointStatesSettings
 

@@ -8,13 +8,12 @@ import mujoco
 import numpy as np
 from pydantic import Field, model_validator
 
-from mujoco_ros import Access, Names, PluginContext, Publisher, Transform, messages
-from mujoco_ros_plugins.frames import Frame, frame_of
+from mujoco_ros import Access, Names, PluginContext, Publisher, Transform, limits, messages
+from mujoco_ros_plugins.frames import TfFrame, frame_of
 from mujoco_ros_plugins.rays import cast_rays
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Positive, setting
 
-_MAX_RAYS = 1_000_000
 _LARGEST_HOUSING = 0.5  # Half its size, m.
 
 
@@ -52,8 +51,8 @@ class LaserSettings(PluginSettings):
             raise ValueError("needs either site_attached or body")
         if self.min_angle > self.max_angle or self.min_range >= self.max_range:
             raise ValueError("min_angle and min_range must lie below max_angle and max_range")
-        if self.rays_in_a_ring * len(self.elevations) > _MAX_RAYS:
-            raise ValueError(f"more than {_MAX_RAYS} rays")
+        if self.rays_in_a_ring * len(self.elevations) > limits.LASER_RAYS:
+            raise ValueError(f"more than {limits.LASER_RAYS} rays")
         return self
 
 
@@ -63,7 +62,7 @@ class _Mount(NamedTuple):
     body: int
     origin: Any  # Shape (3,), in the world frame.
     axes: Any  # Shape (3, 3), from the laser's frame to the world's.
-    frame: Frame
+    frame: TfFrame
 
 
 def _find_mount(
@@ -77,10 +76,10 @@ def _find_mount(
     else:
         body = names.find("body", settings.body, "body")
         origin, axes = data.xpos[body], data.xmat[body]
-        frame = Frame(settings.body)
+        frame = TfFrame(settings.body)
     if settings.frame_id not in ("", frame.name):
         transform = frame.transform or Transform(frame.name, "", (0, 0, 0), (1, 0, 0, 0))
-        frame = Frame(settings.frame_id, transform._replace(child=settings.frame_id))
+        frame = TfFrame(settings.frame_id, transform._replace(child=settings.frame_id))
     return _Mount(body, origin, axes.reshape(3, 3), frame)
 
 

@@ -25,10 +25,5 @@ class PreparedMessage:
         self.runs = [np.frombuffer(self._buffer, float, count, start) for start in starts]
 
     def publish(self, time_ns: int) -> None:
-        _pack_stamp(
-            self._buffer,
-            _STAMP_OFFSET,
-            time_ns // 1_000_000_000 & 0x7FFFFFFF,
-            time_ns % 1_000_000_000,
-        )
+        _pack_stamp(self._buffer, _STAMP_OFFSET, time_ns // 1_000_000_000, time_ns % 1_000_000_000)
         self._publisher.publish(self._buffer.tobytes())

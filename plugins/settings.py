@@ -17,10 +17,14 @@ def setting(default: Any, description: str, **rules: Any) -> Any:
 
 
 class Section(BaseModel):
+    """Settings that are frozen, finite, and refuse an unknown key."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class PluginSettings(Section):
+    """What every built-in plugin takes."""
+
     namespace: str = setting(
         "", "Makes topic `x` into `<namespace>/x`, and `~/x` into `~/<namespace>/x`."
     )
@@ -34,6 +38,8 @@ class PluginSettings(Section):
 
 
 class Gains(Section):
+    """One joint's gains, in N m/rad and N m s/rad, or N/m and N s/m."""
+
     p: NotNegative | None = setting(
         None, "Stiffness of the joint drive; from the inertia if unset."
     )
@@ -41,6 +47,8 @@ class Gains(Section):
 
 
 class DrivingSettings(PluginSettings):
+    """What the plugins that command joints take."""
+
     gains: dict[str, Gains] = setting({}, "By joint.")
 
     def apply_gains(self, context: PluginContext) -> None:

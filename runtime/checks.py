@@ -40,7 +40,9 @@ def _clang_tidy() -> list[Command]:
     databases = sorted(ROOT.glob("build/mujoco_ros/build/*/native*/compile_commands.json"))
     if not databases:
         raise SystemExit("dev: the build has left no compile_commands.json for clang-tidy")
-    return [["run-clang-tidy.py", *options, "-p", at.parent, *sources] for at in databases]
+    return [
+        ["run-clang-tidy.py", *options, "-p", database.parent, *sources] for database in databases
+    ]
 
 
 def _steps() -> dict[str, list[Command]]:

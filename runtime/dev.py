@@ -3,7 +3,7 @@
   ./dev test [pytest options]   run every check and test; with options, pytest alone
   ./dev exec COMMAND ...        run a command with the built package and ROS at hand
   ./dev bench [--json]          run the benchmarks and print their table
-  ./dev soak [--operations N]   fire random operations at a server, and check it after each
+  ./dev soak [--operations N]   fire random operations at a server, and check it throughout
   ./dev matrix [NAME ...]       run the tests on other versions of Python, MuJoCo and ROS
 
 Each command first installs and builds whatever is missing.

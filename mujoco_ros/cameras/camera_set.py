@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mujoco_ros import limits
-from mujoco_ros.cameras.camera import Camera, Demand, complete, layout
+from mujoco_ros.cameras.camera import Camera, complete, layout
 from mujoco_ros.cameras.frames import check
 from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.config import Config
@@ -17,19 +17,24 @@ SettingsByCamera = Mapping[str, CameraSettings]
 
 
 class CameraSet:
-    """Built before its world is active; until `activate`, it leaves the render core alone."""
+    """The named cameras of one world. Until `set_live`, it leaves the render core alone."""
 
     def __init__(self, sim: Simulation, world: World, renderer: Renderer, config: Config) -> None:
-        self.world, self.renderer = world, renderer
+        self.world = world
+        self.renderer = renderer
         self.live = False
         self.retired = False
         ids = world.names.ids("camera")
-        self.cameras = {
-            name: Camera(sim, renderer, name, (index, ids[name]), settings)
+        self.by_name = {
+            name: Camera(sim, renderer, name, index, ids[name], settings)
             for index, (name, settings) in enumerate(self.resolve(config).items())
         }
-        if self.cameras:
+        if self.by_name:
             renderer.start()
+
+    @property
+    def settings(self) -> SettingsByCamera:
+        return {name: camera.settings for name, camera in self.by_name.items()}
 
     def resolve(self, config: Config) -> SettingsByCamera:
         """Complete settings for every named camera."""
@@ -47,54 +52,34 @@ class CameraSet:
 
     def find(self, name: str) -> Camera:
         self.world.names.find("camera", name)
-        return self.cameras[name]
+        return self.by_name[name]
 
     def _layouts(
         self, settings: SettingsByCamera, depths: Mapping[str, int]
     ) -> list[render.CameraLayout]:
         return [
-            layout(settings.get(name, at.settings), at.id, depths.get(name, at.history_depth))
-            for name, at in self.cameras.items()
+            layout(settings[name], camera.id, depths.get(name, camera.history_depth))
+            for name, camera in self.by_name.items()
         ]
 
     def inherit(self, other: "CameraSet") -> None:
-        """Keeps what in-process consumers had asked of the cameras that both have."""
-        for name in self.cameras.keys() & other.cameras.keys():
-            new, old = self.cameras[name], other.cameras[name]
-            new.geom_groups, new.visual_flags = dict(old.geom_groups), dict(old.visual_flags)
-            new.history, new.history_depth, new.drops = old.history, old.history_depth, old.drops
+        for name in self.by_name.keys() & other.by_name.keys():
+            self.by_name[name].inherit(other.by_name[name])
 
     def claim_budget(self) -> None:
-        """Starts this rig's frame generation. It is the last thing that can refuse a model."""
+        """Starts this set's frame generation. It is the last thing that can refuse a model."""
         if self.renderer.core is not None:
-            check(self.renderer.core.load(self._layouts({}, {})))
+            check(self.renderer.core.load(self._layouts(self.settings, {})))
 
     def set_live(self, live: bool) -> None:
-        self.live, self.retired = live, not live
-        for camera in self.cameras.values():
-            camera.live = live
-            camera.apply_view()
-            camera.update()
+        self.live = live
+        self.retired = not live
+        for camera in self.by_name.values():
+            camera.set_live(live)
 
-    def reconfigure(
-        self, settings: SettingsByCamera, depths: Mapping[str, int] | None = None
-    ) -> None:
+    def reconfigure(self, settings: SettingsByCamera, depths: Mapping[str, int]) -> None:
         """All or nothing. `depths` are new history depths; 0 removes the history."""
-        depths = depths or {}
         if self.live and self.renderer.core is not None:
             check(self.renderer.core.reconfigure(self._layouts(settings, depths)))
-        for name, camera in self.cameras.items():
-            new = settings.get(name, camera.settings)
-            depth = depths.get(name, camera.history_depth)
-            shape = (new.width, new.height, new.stream_type)
-            old_shape = (camera.settings.width, camera.settings.height, camera.settings.stream_type)
-            if new == camera.settings and depth == camera.history_depth:
-                continue
-            restart = shape != old_shape or depth != camera.history_depth
-            camera.settings, camera.history_depth = new, depth
-            if restart:
-                consumer = self.renderer.require().consumer(True, depth) if depth else None
-                camera.history = Demand(consumer, new.stream_type) if consumer else None
-            camera.update()
-            if restart and camera.history is not None and self.live:
-                camera.capture_due(camera.history)
+        for name, camera in self.by_name.items():
+            camera.reconfigure(settings[name], depths.get(name, camera.history_depth))

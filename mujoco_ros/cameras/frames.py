@@ -14,7 +14,8 @@ RGB, DEPTH, SEGMENT = range(3)
 def error_of(status: render.FrameStatus, place: str = "") -> FrameError | None:
     if not status.code:
         return None
-    return FrameError(FrameStatusCode(status.code), f"{place}: " * bool(place) + status.message)
+    message = f"{place}: {status.message}" if place else status.message
+    return FrameError(FrameStatusCode(status.code), message)
 
 
 def check(status: render.FrameStatus) -> None:

@@ -4,27 +4,43 @@ import logging
 import threading
 from collections.abc import Callable
 
+from mujoco_ros import forks
 from mujoco_ros.cameras.frames import error_of
 from mujoco_ros.config.settings import Settings
-from mujoco_ros.errors import FrameError, FrameStatusCode
+from mujoco_ros.errors import FrameError, FrameStatusCode, StateError
 from mujoco_ros.native import render
 
 
 class Renderer:
-    """The render thread starts with the first model that has a camera."""
+    """The render core and its threads, which start with the first model that has a camera."""
 
     def __init__(self, settings: Settings, log: logging.Logger, wake: Callable[[], None]) -> None:
-        self._settings, self._wake = settings, wake
+        self._settings = settings
+        self._wake = wake
         self._watcher: threading.Thread | None = None
+        self._starting = threading.Lock()  # An abandoned load may overlap with the next.
         self._mend = "`mujoco-ros doctor` says what is missing"
+        self._why_off = "render backend is disabled"
+        self._loans_seen = -1
         self.log = log
         self.enabled = settings.render_offscreen
-        self.waits = False  # The policy is wait_for_slot.
+        self.waits = settings.render_backpressure_policy == "wait_for_slot"
         self.core: render.RenderCore | None = None
         self.backend: render.BackendInfo | None = None
 
+    def set_policy(self, policy: str) -> None:
+        self.waits = policy == "wait_for_slot"
+
     def start(self) -> None:
-        if self.enabled and self.core is None:
+        with self._starting:
+            if not self.enabled or self.core is not None:
+                return
+            try:
+                forks.GRAPHICS.claim()
+            except StateError as error:
+                self.enabled, self._why_off = False, f"no cameras: {error}"
+                self.log.error("%s", self._why_off)
+                return
             budget = self._settings.render_budget
             choice = render.BackendChoice.__members__[self._settings.render_backend]
             if not render.offers(choice):
@@ -40,8 +56,14 @@ class Renderer:
 
     def require(self) -> render.RenderCore:
         if self.core is None:
-            raise FrameError(FrameStatusCode.kBackendUnavailable, "render backend is disabled")
+            raise FrameError(FrameStatusCode.kBackendUnavailable, self._why_off)
         return self.core
+
+    def note_loans(self, count: int) -> None:
+        """If the model was lent since the last capture, its meshes and textures are compared."""
+        if count != self._loans_seen:
+            self._loans_seen = count
+            self.require().mark_model_edited()
 
     def _watch(self, core: render.RenderCore) -> None:
         """The render thread never takes the GIL, so this one wakes the physics thread for it."""
@@ -54,6 +76,8 @@ class Renderer:
             self._wake()
 
     def close(self) -> None:
+        with self._starting:
+            self.enabled = False
         if self.core is not None and self._watcher is not None:
             self.core.stop()
             self._watcher.join()

@@ -47,7 +47,7 @@ def main(arguments: list[str]) -> int:
     sources = dataclasses.replace(
         Sources.from_argument(given.config), overrides=flatten({"modelfile": given.file})
     )
-    with loaded(sources.read().layer) as scene, scene.source.blamed():
+    with loaded(sources.read().layer) as scene, scene.origin.source.blamed():
         model, data = scene.sim.world.model, scene.sim.world.data
         profile = stages.measure(model, data, given.steps)
         warnings = stepper.take_warnings()

@@ -75,6 +75,6 @@ def main(arguments: list[str]) -> int:
     run(own, for_ros, servers.append)
     for number in (signal.SIGINT, signal.SIGTERM):  # Launch may send a second one.
         signal.signal(number, signal.SIG_IGN)
-    if servers[0].loader is not None and servers[0].loader.is_alive():
+    if servers[0].has_busy_thread:
         _exit_now()  # Python cannot finalise safely under a thread that is inside MuJoCo.
     return 0

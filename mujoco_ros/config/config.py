@@ -90,7 +90,7 @@ class Config:
         return Config.of(layers.merge([self.layer, layer]))
 
     def without(self, keys: Sequence[str]) -> "Config":
-        return Config.of({key: at for key, at in self.layer.items() if key not in keys})
+        return Config.of({key: entry for key, entry in self.layer.items() if key not in keys})
 
     def place(self, key: str) -> str:
         """`key`, after the name of the file that sets it or something below it."""

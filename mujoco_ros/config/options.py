@@ -65,7 +65,9 @@ def _field(*arguments: Any, **keywords: Any) -> Any:
 
 
 def _choice(meaning: str, enum: Any) -> Any:
-    members = {key.partition("_")[2].lower(): int(at) for key, at in enum.__members__.items()}
+    members = {
+        key.partition("_")[2].lower(): int(member) for key, member in enum.__members__.items()
+    }
 
     def convert(value: object) -> int | None:
         if isinstance(value, enum):

@@ -57,6 +57,8 @@ def _setting(default: Any, description: str, **rules: Any) -> Any:
 
 
 class CameraSettings(Section):
+    """What one camera draws, and how it appears on ROS."""
+
     stream_type: Annotated[Any, BeforeValidator(_stream_mask)] = _setting(
         1, "Planes: RGB 1 + depth 2 + segmentation 4, or a list of those names."
     )
@@ -79,12 +81,16 @@ class CameraSettings(Section):
 
 
 class AddedCamera(Section):
+    """A camera that the model file does not have."""
+
     body: str = _setting("world", "The body that carries the camera.")
     pose: Pose = _setting(IDENTITY, "In that body. As in MJCF, it looks along -z with y up.")
     fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
 
 
 class ModelSettings(Section):
+    """How a model file is read, and where its robot goes."""
+
     topic: str = _setting("", "Take the URDF from this latched topic.")
     world: Path | None = _setting(None, "An MJCF scene to put the robot in.")
     base: Literal["model", "fixed", "floating"] = _setting(
@@ -101,15 +107,21 @@ class ModelSettings(Section):
 
 
 class RenderBudget(Section):
+    """The most that all frames together may hold."""
+
     slots: int = _setting(384, "Most frames alive at once.", ge=1, lt=2**31)
     bytes: int = _setting(512 << 20, "Most bytes in those frames.", ge=1, lt=2**62)
 
 
 class JointMap(Section):
+    """Values by joint name."""
+
     joint_map: dict[str, tuple[float, ...]] = _setting({}, "The values of that joint.")
 
 
 class Settings(Section):
+    """All settings of a server."""
+
     modelfile: Path | None = _setting(None, "MJCF, MJB, URDF, xacro or USD.")
     model: ModelSettings = Field(default_factory=ModelSettings)
     keyframe: str = _setting("", "Applied at load and reset, before the initial joint states.")
@@ -122,7 +134,10 @@ class Settings(Section):
     clock_rate: Annotated[float, AfterValidator(_clock_rate)] = _setting(
         200.0, "`/clock` in Hz of simulated time; 0 is every step, -1 is off."
     )
-    seed: int = _setting(0, "Seed of the noise.", ge=0, lt=2**63)
+    seed: int = _setting(
+        0, "Seed of the noise. In evaluation mode, a secret one unless given.", ge=0, lt=2**63
+    )
+    load_timeout: Positive = _setting(300.0, "Seconds after which a load is ended.")
     viewer: Literal["auto", "none", "window", "web"] = _setting(
         "auto", "`none`, `window` or `web`; `auto` is a window if there is a display."
     )
@@ -146,8 +161,9 @@ class Settings(Section):
 
 
 # What a parameter change can reach while the server runs.
-LIVE = ("running", "realtime", "render_backpressure_policy", "cam_config")
+LIVE = ("running", "realtime", "render_backpressure_policy", "load_timeout", "cam_config")
 NEXT_USE = ("initial_joint_positions", "initial_joint_velocities", "MujocoPlugins")
+NEXT_RELOAD = ("modelfile", "model", "keyframe", "seed", "clock_rate")
 # What a reload does not read again.
 READ_ONCE = (
     *("unpause", "num_steps", "viewer", "viewer_port", "headless"),

@@ -92,7 +92,10 @@ def _may_have_decimal_comma(text: str, may_be_one_number: bool) -> bool:
         has_leading_zero = len(fraction) > 1 and fraction.startswith("0")
         return has_leading_zero or (may_be_one_number and inner == text.strip())
     commas_separate = all(group.endswith(",") for group in groups[:-1])
-    return not (commas_separate and "." in inner)
+    if may_be_one_number:
+        return not (commas_separate and "." in inner)
+    # Where the count is fixed, it tells: decimal commas would give too many numbers.
+    return not (commas_separate or all(found[1] == "0" for found in suspects))
 
 
 def refuse_decimal_commas(value: object, may_be_one_number: bool = False) -> None:

@@ -3,29 +3,35 @@
 from typing import Protocol
 
 from mujoco_ros.cameras.camera_set import CameraSet, SettingsByCamera
-from mujoco_ros.config.config import Config
 from mujoco_ros.plugin.endpoints import Endpoints
 from mujoco_ros.sim.simulation import Simulation
 
 
 class SceneTopics(Protocol):
-    """The topics and frames of one load. They are silent until `activate`."""
+    """The topics and frames of one load. What is published on them is held until `activate`."""
 
     def endpoints(self, plugin: str) -> Endpoints: ...
 
-    def check_cameras(self, rig: CameraSet, settings: SettingsByCamera) -> None:
+    def check_cameras(self, cameras: CameraSet, settings: SettingsByCamera) -> None:
         """Raises if these cameras could not be served."""
 
-    def serve(self, sim: Simulation, rig: CameraSet, config: Config) -> None:
+    def serve(self, sim: Simulation, cameras: CameraSet, clock_rate: float) -> None:
         """Sets up, or brings up to date, what follows from the model and its cameras."""
 
+    def hold(self) -> None:
+        """Holds messages again, during a change that may yet be refused."""
+
+    def drop_held(self) -> None: ...
+
     def activate(self) -> None:
-        """Called again after each change, to send what is latched and drop what is unused."""
+        """Called again after each change, to send what is held and drop what is unused."""
 
     def close(self) -> None: ...
 
 
 class RosSide(Protocol):
+    """The node, as the server that it serves sees it."""
+
     def new_scene(self) -> SceneTopics: ...
 
     def close(self) -> None: ...

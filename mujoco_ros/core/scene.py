@@ -1,248 +1,199 @@
-"""All that comes with one load of a model, and how it is built."""
+"""One load of a model, with its simulation, plugins, cameras and topics."""
 
 import contextlib
-import threading
+import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
-from mujoco_ros.access import Access
-from mujoco_ros.cameras.camera_set import CameraSet
-from mujoco_ros.cameras.handle import CameraHandle
-from mujoco_ros.config.config import Config, PluginEntry
-from mujoco_ros.config.layers import Layer, flatten
-from mujoco_ros.config.options import Patch, read_options, write_options
-from mujoco_ros.core.server import Server
-from mujoco_ros.errors import ConfigError, FrameError, FrameStatusCode, ModelError, StateError
+from mujoco_ros.cameras.camera_set import CameraSet, SettingsByCamera
+from mujoco_ros.config.layers import Layer
+from mujoco_ros.core.editing import Editor
+from mujoco_ros.core.live_config import LiveConfig, ModelConfig, head
+from mujoco_ros.core.ros_side import SceneTopics
+from mujoco_ros.errors import FrameError, FrameStatusCode, RequestError, UnknownNameError
+from mujoco_ros.futures import Event
 from mujoco_ros.model.assembly import Assembly, Ids
 from mujoco_ros.model.description import Description
-from mujoco_ros.model.names import Names
-from mujoco_ros.model.reader import compile_model
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.plugin.base import Plugin
-from mujoco_ros.plugin.host import PluginHost
-from mujoco_ros.plugin.hosted import HostedPlugin
-from mujoco_ros.sim.edits import bodies
-from mujoco_ros.sim.schedule import Stage
+from mujoco_ros.plugin.host import PluginHost, plugin_settings
+from mujoco_ros.sim.loop import PhysicsLoop
+from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.world.initial_state import POSITIONS, VELOCITIES, InitialState
-from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.world import World
 
 
-def keys_naming_nothing(config: Config, names: Names) -> list[str]:
-    """The settings for a keyframe, joint or camera that the model lacks."""
-    settings, joints = config.settings, names.ids("joint")
-    keys = ["keyframe"] if settings.keyframe not in ("", *names.ids("keyframe")) else []
-    keys += [
-        f"{POSITIONS}.{at}" for at in settings.initial_joint_positions.joint_map if at not in joints
-    ]
-    keys += [
-        f"{VELOCITIES}.{at}"
-        for at in settings.initial_joint_velocities.joint_map
-        if at not in joints
-    ]
-    for camera in settings.cam_config.keys() - names.ids("camera").keys():
-        section = f"cam_config.{camera}"
-        keys += [key for key in config.layer if section in (key, key.rpartition(".")[0])]
-    return keys
+@dataclass(frozen=True)
+class Parts:
+    """What a spawn or a delete replaces of a scene. An MJB model has no description or assembly;
+    `ids` is None until the first spawn or delete."""
+
+    world: World
+    cameras: CameraSet
+    initial: InitialState
+    description: Description | None
+    assembly: Assembly | None
+    ids: Ids | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a scene's model came from. It is `foreign` if the config was written for another
+    model, so that parts of the config may not apply."""
+
+    source: ModelSource
+    foreign: bool
 
 
 class Scene:
-    """Built on the loader thread, and from `activate` on the physics thread's."""
+    """One load of a model. The loader thread builds it; once active, it is the physics thread's."""
 
-    description: Description | None
-    rig: CameraSet
-    initial: InitialState
-
-    def __init__(self, server: Server, source: ModelSource, config: Config, foreign: bool) -> None:
-        """`foreign`: the config was written for another model, so parts may not apply."""
-        self._server = server
-        self._sim: Simulation | None = None
-        self._builder = threading.current_thread()
-        self.source, self.config, self.foreign = source, config, foreign
-        self.host = PluginHost()
-        self.edge = server.edge.new_scene() if server.edge else None
-        self.skipped: list[str] = []
-        self.assembly: Assembly | None = None
-        self.ids: Ids | None = None  # None until an entity is spawned or deleted.
-        self.dormant: Layer = {}  # The settings of entities that have been deleted.
-        self.edit_count = 0
+    def __init__(
+        self,
+        origin: Origin,
+        parts: Parts,
+        sim: Simulation,
+        host: PluginHost,
+        topics: SceneTopics | None,
+        draft: ModelConfig,
+        live_config: LiveConfig,
+        loop: PhysicsLoop,
+        log: logging.Logger,
+    ) -> None:
+        self.origin = origin
+        self.parts = parts
+        self.sim = sim
+        self.host = host
+        self.topics = topics
         self.active = False
-
-    def build(self, startup_options: Patch) -> None:
-        server = self._server
-        self.host.create(self.config, self._host_plugin)
-        settings = self.config.settings
-        model, self.description = compile_model(
-            self.source, settings.model, self.host.spec_editor(), lenient=self.foreign
-        )
-        for warning in self.description.warnings if self.description else ():
-            server.log.warning("%s: %s", self.source, warning)
-        with self.source.blamed():
-            world = World(model)
-        self.assembly = Assembly(self.description) if self.description else None
-        # What was set while running may name an entity that was spawned, and is gone now.
-        missing = keys_naming_nothing(self.config, world.names)
-        self.skipped = [key for key in missing if self.foreign or key in server.sources.live]
-        self.config = self.config.without(self.skipped)
-        self.skipped += self.description.skipped if self.description else []
-        if not self.foreign:
-            for body in settings.eval_mocap_bodies:
-                place = self.config.place("eval_mocap_bodies")
-                if model.body_mocapid[world.names.find("body", body, place)] < 0:
-                    raise ConfigError(f"{place}: '{body}' is not a mocap body")
-        self.initial = self.initial_state(world, self.config)
-        self.initial.reset(world)
-        self._start_options(world, self.config.options | startup_options)
-        self._sim = sim = Simulation(world, server.loop.clock, settings.seed)
-        self.rig = CameraSet(sim, world, server.renderer, self.config)
-        self.skipped += self.host.load(sim, lenient=self.foreign)
-        self.serve()
-
-    def serve(self) -> None:
-        if self.edge is not None:
-            self.edge.serve(self.sim, self.rig, self.config)
-
-    def initial_state(self, world: World, config: Config) -> InitialState:
-        rest = self.description.rest_positions if self.description else {}
-        return InitialState.resolve(world, config, rest)
-
-    def _start_options(self, world: World, options: Patch) -> None:
-        try:
-            check_patch(world, options)
-        except ConfigError as error:
-            field, _, reason = str(error).partition(":")
-            raise ConfigError(f"{self.config.place(field)}:{reason}") from None
-        write_options(world.model.opt, options)
-        if problem := timestep_problem(world):
-            raise ModelError(f"{self.source}: {problem}")
-        if (failure := trial_step(world, {})).startswith("MuJoCo"):
-            raise ModelError(f"{self.source}: {failure}")
-
-    def _host_plugin(self, kind: type[Plugin], entry: PluginEntry) -> HostedPlugin:
-        endpoints = self.edge.endpoints(entry.name) if self.edge else None
-        return HostedPlugin(kind, entry, self, self._server.gate, self._server.log, endpoints)
-
-    def activate(self) -> None:
-        self.active = True
-        self.rig.set_live(True)
-        self.activate_edge()
-
-    def activate_edge(self) -> None:
-        if self.edge is not None:
-            self.edge.activate()
-
-    def close(self) -> None:
-        self.active = False
-        if hasattr(self, "rig"):
-            self.rig.set_live(False)
-            self.sim.backlog.clear(
-                FrameError(FrameStatusCode.kStaleGeneration, "the model was replaced")
-            )
-        self.host.close()
-        if self.edge is not None:
-            self.edge.close()
-
-    def follow_model(self) -> None:
-        """Lets plugins, topics and frames take up edited properties of the model."""
-        self.edit_count += 1
-        self.sim.foreign_access = True
-        self.sim.model_edited()
-        self.host.model_changed(self.sim)
-        self.serve()
-        self.activate_edge()
-
-    def model_edited(self) -> None:
-        self.follow_model()
-        self.sim.state_changed()
-
-    def change_body(self, body: int, change: bodies.BodyChange) -> None:
-        if bodies.write(self.sim, body, change):
-            self.model_edited()
-        else:
-            self.sim.state_changed()
-
-    @contextlib.contextmanager
-    def lent(self) -> Iterator[World]:
-        """The world, for code that may do anything to it. What it did is found out afterwards."""
-        sim, world = self.sim, self.sim.world
-        sim.refresh(Stage.FORCES)
-        state, model = world.state_fingerprint(), world.model_fingerprint()
-        options = read_options(world.model.opt)
-        try:
-            yield world
-        finally:
-            if problem := timestep_problem(world):
-                world.model.opt.timestep = options.timestep
-            sim.foreign_access = True
-            world.stepper.invalidate()
-            if read_options(world.model.opt) != options:
-                sim.model_edited()
-                self._server.options_epoch += 1
-                self._server.settings_changed.emit()
-            if model != world.model_fingerprint():
-                self.model_edited()
-            elif state != world.state_fingerprint():
-                sim.state_changed()
-        if problem:
-            raise ConfigError(problem)
-
-    def reconfigure_cameras(self, config: Config) -> None:
-        """All or nothing."""
-        settings = self.rig.resolve(config)
-        if self.edge is not None:
-            self.edge.check_cameras(self.rig, settings)
-        changed = [at for name, at in self.rig.cameras.items() if at.settings != settings[name]]
-        self.rig.reconfigure(settings)
-        if self.active:
-            self.serve()
-            self.activate_edge()
-        for camera in changed if self.at_rest else ():
-            camera.resend()
-
-    # What plugins and camera handles get of the scene.
+        self.closing = Event()
+        self._draft = draft  # Its settings, until they are the server's.
+        self._live_config = live_config
+        self._loop = loop
+        self.editor = Editor(sim, log)
+        self.editor.model_edited.connect(self._follow_model)
+        self.editor.options_edited.connect(self._follow_options)
 
     @property
-    def sim(self) -> Simulation:
-        if self._sim is None:
-            raise StateError("the model is not compiled yet; use on_load")
-        return self._sim
+    def cameras(self) -> CameraSet:
+        return self.parts.cameras
+
+    @property
+    def config(self) -> ModelConfig:
+        return self._live_config.of_model if self.active else self._draft
 
     @property
     def at_rest(self) -> bool:
-        return self.active and not (self._server.loop.running or self._server.loop.requests)
+        return self.active and self._loop.at_rest
 
-    def submit(self, function: Callable[[World], Any]) -> Future[Any]:
-        def command() -> Any:
-            if self._server.editable() is not self:
-                raise StateError("the plugin's model is not the active one")
-            with self.lent() as world:
-                return function(world)
+    def serve(self) -> None:
+        """Brings the topics up to date with the model and its cameras."""
+        if self.topics is not None:
+            self.topics.serve(self.sim, self.cameras, self.config.effective.settings.clock_rate)
 
-        return self._server.loop.commands.submit(command)
+    def activate(self) -> None:
+        self.active = True
+        self.editor.go_live()
+        self.cameras.set_live(True)
+        self._announce()
 
-    def camera(self, name: str) -> CameraHandle:
-        return CameraHandle(self.rig, name, self)
+    def close(self) -> None:
+        self.active = False
+        self.cameras.set_live(False)
+        self._drop_owed_captures()
+        self.host.close()
+        if self.topics is not None:
+            self.topics.close()
+        self.editor.close()
+        self.sim.close()
+        self.closing.emit()
 
-    def in_hook(self) -> bool:
-        return threading.current_thread() in (self._server.loop.thread, self._builder)
+    def replace_parts(self, new: Parts) -> None:
+        """Plugins and topics move to the new world. If any of them cannot, they all move back."""
+        old, noise = self.parts, dict(self.sim.sensors.overrides)
+        new.cameras.inherit(old.cameras)
+        try:
+            with self._on_trial(partial(self._move_back, old, noise)):
+                self.parts = new
+                self.sim.move_to(new.world, noise)
+                self.host.model_changed(may_refuse=True)
+                self.serve()
+                new.cameras.claim_budget()
+        except UnknownNameError as error:  # It is not the request that has a wrong name.
+            raise RequestError(f"a plugin needs what would be removed: {error}") from None
+        old.cameras.set_live(False)
+        self._drop_owed_captures()
+        self.sim.wrenches.track(self.sim.wrenches.active)
 
-    def run(self, access: Access, what: str, admin_hash: str, function: Callable[[], Any]) -> Any:
-        if self.in_hook():  # Hooks are trusted.
-            return function()
-        self._server.gate.check(access, what, admin_hash)
-        self._server.forbid_reentry("a camera call")
-        return self._server.loop.commands.submit(function).result()
+    def reconfigure(self, layer: Layer) -> None:
+        """Takes up settings that count at once or at their next use. All or nothing."""
+        config, heads = self.config.changed(layer), set(map(head, layer))
+        rest = self.parts.description.rest_positions if self.parts.description else {}
+        initial = InitialState.resolve(self.parts.world, config.effective, rest)
+        cameras = self.cameras.resolve(config.effective) if "cam_config" in heads else None
+        if "MujocoPlugins" in heads:
+            new, old = plugin_settings(config.effective), self.host.settings()
+            with self.editor.changing():
+                with self._on_trial(partial(self.host.configure, old, may_refuse=False)):
+                    self.host.configure(new, may_refuse=True)
+                    self._reconfigure_cameras(cameras)
+                self._announce()
+        else:
+            self._reconfigure_cameras(cameras)
+        self.parts = replace(self.parts, initial=initial)
+        if not self.active:
+            self._draft = config
 
-    def resize(self, camera: str, width: int, height: int) -> None:
+    def _reconfigure_cameras(self, settings: SettingsByCamera | None) -> None:
+        if settings is None:
+            return
+        if self.topics is not None:
+            self.topics.check_cameras(self.cameras, settings)
+        before = self.cameras.settings
+        self.cameras.reconfigure(settings, {})
         if self.active:
-            self._server.forbid_loading()
-        layer = flatten({"cam_config": {camera: {"width": width, "height": height}}})
-        config = self.config.changed(layer)
-        self.reconfigure_cameras(config)
-        self.config = config
+            self.serve()
+            self._announce()
+        for name, camera in self.cameras.by_name.items():
+            if self.at_rest and camera.settings != before[name]:
+                camera.resend()
+
+    @contextlib.contextmanager
+    def _on_trial(self, undo: Callable[[], None]) -> Iterator[None]:
+        """What plugins publish within it goes out at the next announcement, or never."""
+        if self.topics is not None:
+            self.topics.hold()
+        try:
+            yield
+        except BaseException:
+            undo()
+            self.serve()
+            if self.topics is not None:
+                self.topics.drop_held()
+            self._announce()
+            raise
+
+    def _move_back(self, old: Parts, noise: dict[str, NoiseModel]) -> None:
+        self.cameras.set_live(False)
+        self.parts = old
+        self.sim.move_to(old.world, noise)
+        self.host.model_changed()
+
+    def _announce(self) -> None:
+        if self.topics is not None:
+            self.topics.activate()
+
+    def _drop_owed_captures(self) -> None:
+        replaced = FrameError(FrameStatusCode.kStaleGeneration, "the model was replaced")
+        self.sim.backlog.clear(replaced)
+
+    def _follow_model(self) -> None:
+        self.host.model_changed(may_refuse=not self.active)
         if self.active:
-            self._server.config = config
-            self._server.sources = self._server.sources.with_live(layer)
-            self._server.settings_changed.emit()
+            self.serve()
+            self._announce()
+
+    def _follow_options(self) -> None:
+        if self.active:
+            self._live_config.count_patch()

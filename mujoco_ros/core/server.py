@@ -1,42 +1,53 @@
-"""Puts the threads and the gate together, and carries requests to the physics thread."""
+"""A server: its threads and its door put together, and the operations that can be asked of it."""
 
 import contextlib
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from functools import partial
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from mujoco_ros.access import Access, Gate
 from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.admin_hash import read_admin_hashes
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.options import Patch
+from mujoco_ros.core.inputs import Door, Input, Kind, Ticket
+from mujoco_ros.core.live_config import LiveConfig
+from mujoco_ros.core.loader import Job, Loader
 from mujoco_ros.core.ros_side import RosSide
-from mujoco_ros.errors import AccessError, StateError
-from mujoco_ros.futures import Event, failed, new_future, settle
-from mujoco_ros.sim.loop import PhysicsLoop
-
-if TYPE_CHECKING:
-    from mujoco_ros.core.scene import Scene
+from mujoco_ros.core.routes import CameraRoutes, Loan, LoanRoutes, PluginRoutes
+from mujoco_ros.core.scene import Scene
+from mujoco_ros.core.supervisor import Supervisor
+from mujoco_ros.errors import StateError
+from mujoco_ros.futures import fulfil, new_future, settle
+from mujoco_ros.sim.loop import PhysicsLoop, StepRequest
 
 P = ParamSpec("P")
 T = TypeVar("T")
-READY, LOADING, ISSUED = range(3)
 
 
 @dataclass(frozen=True)
 class Operation(Generic[P, T]):
-    """Runs on the physics thread. If it returns a future, that future's result is its result."""
+    """Something that can be asked of a server. Its function runs on the physics thread; if that
+    returns a future, the future's result is its result."""
 
     access: Access
     function: Callable[Concatenate["Server", P], Any]
 
+    def input(self, *arguments: P.args, **_: P.kwargs) -> Input:
+        """The arguments are given by position."""
+        return Input(Kind.OPERATION, self.function.__name__, arguments)
+
+
+OPERATIONS: dict[str, Operation[..., Any]] = {}
+
 
 @dataclass(frozen=True)
 class operation:  # noqa: N801
-    """Declares a function as an operation of that class."""
+    """Declares a function as an operation of that class, under the function's name."""
 
     access: Access
 
@@ -49,140 +60,182 @@ class operation:  # noqa: N801
     def __call__(self, function: Callable[Concatenate["Server", P], T]) -> Operation[P, T]: ...
 
     def __call__(self, function: Callable[Concatenate["Server", P], Any]) -> Operation[P, Any]:
-        return Operation(self.access, function)
+        assert function.__name__ not in OPERATIONS
+        declared = Operation[P, Any](self.access, function)
+        OPERATIONS[function.__name__] = declared
+        return declared
+
+
+class _OperationRoutes:
+    """Takes the inputs that name an operation to its function."""
+
+    def __init__(self, server: "Server") -> None:
+        self._server = server
+
+    def names(self) -> Collection[str]:
+        return OPERATIONS
+
+    def access(self, name: str) -> Access:
+        return OPERATIONS[name].access
+
+    def apply(self, ticket: Ticket) -> Any:
+        _, name, arguments = ticket.input
+        return OPERATIONS[name].function(self._server, *arguments)
+
+
+class _Handover:
+    """Parks the physics thread while another thread has the scene."""
+
+    def __init__(self) -> None:
+        self.granted: Future[Scene] = new_future()
+        self.returned = threading.Event()
+
+    def park(self, scene: Scene) -> None:
+        fulfil(self.granted, scene)
+        self.returned.wait()
+
+    def pass_on_refusal(self, ticket: Future[Any]) -> None:
+        if not self.granted.done():
+            settle(self.granted, ticket.result)
 
 
 class Server:
-    """Its attributes belong to the physics thread; other threads use `request` and `call`."""
+    """One simulation server. Its parts are fixed when it is made, and each guards its own state.
+    Other threads than the physics thread reach them through `door`."""
 
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        self.config = self.startup_config = sources.read()
+    def __init__(
+        self,
+        sources: Sources,
+        startup_options: Patch | None = None,
+        log: logging.Logger | None = None,
+    ) -> None:
+        self.log = log or new_logger()
+        self.config = LiveConfig(sources, startup_options or {}, self.log)
         settings = self.config.settings
-        hashes = read_admin_hashes(self.config)
+        hashes = read_admin_hashes(self.config.startup)
         self.gate = Gate(hashes, settings.eval_allow_step, settings.eval_mocap_bodies)
-        self.log = logging.Logger("mujoco_ros")  # Its own, so that each server can have handlers.
-        self.log.parent = logging.getLogger("mujoco_ros")
         self.loop = PhysicsLoop(self.log, settings.realtime, settings.num_steps)
         self.renderer = Renderer(settings, self.log, self.loop.commands.wake)
-        self.renderer.waits = settings.render_backpressure_policy == "wait_for_slot"
-        self.edge: RosSide | None = None
-        self.scene: Scene | None = None
-        self.loader: threading.Thread | None = None
-        self.loading_state = READY
-        self.loading_world = False  # The load is of a whole model, and not a spawn or a delete.
-        self.stopped_at: int | None = None  # The step count at which a stop left the simulation.
-        self.load_count = 0
-        self.options_epoch = 0
-        self.pending_options: Patch | None = {}  # None once loading has begun.
-        self.settings_changed = self.loop.running_changed
-        self.model_replaced = Event()
+        self.loader = Loader(self.loop, self.config)
+        self.door = Door(self.gate, self.loop, self.log)
+        self.ros_side: RosSide | None = None
         self.closed = threading.Event()
-        self._closing = threading.Lock()
-        self._lock_holder: threading.Thread | None = None
-        self.loop.reached_step_limit.connect(self.close_soon)
-        self.loop.ending.connect(lambda: self.scene.close() if self.scene else None)
-        self.loop.running_changed.connect(self._leave_stop)
+        self._supervisor = Supervisor(self.loop, self.door, self.loader, self.log, self._wind_up)
+        self._connect_parts()
         self.loop.thread.start()
+        self._supervisor.thread.start()
 
-    def _leave_stop(self) -> None:
-        self.stopped_at = None if self.loop.running else self.stopped_at
+    def _connect_parts(self) -> None:
+        self.door.add_routes(Kind.OPERATION, _OperationRoutes(self))
+        self.door.add_routes(Kind.CAMERA, CameraRoutes(self.loader, self.config))
+        self.door.add_routes(Kind.LOAN, LoanRoutes(self.loader))
+        for kind in (Kind.MESSAGE, Kind.REQUEST, Kind.GOAL, Kind.CANCELLATION):
+            self.door.add_routes(kind, PluginRoutes(self.loader, kind))
+        self.loader.window_closed.connect(self.door.admit_waiting)
+        self.config.changed.connect(self._follow_config)
+        self.loop.running_changed.connect(self.config.changed.emit)
+        self.loop.reached_step_limit.connect(self.close_soon)
 
-    def activate(self, scene: "Scene") -> None:
-        """A new model takes over: a new scene, or a new world in the present one."""
-        self.scene, self.config = scene, scene.config
-        self.options_epoch += 1
-        self.load_count += 1
-        self.loop.attach(scene.sim)
-        scene.activate()
-        self.model_replaced.emit()
+    def _follow_config(self) -> None:
+        settings = self.config.settings
+        self.renderer.set_policy(settings.render_backpressure_policy)
+        if settings.realtime != self.loop.pacer.factor:
+            self.loop.pacer.set_factor(settings.realtime)
+
+    def attach(self, ros_side: RosSide) -> None:
+        """From here on, the server closes it."""
+        self.ros_side = ros_side
+
+    # For other threads.
 
     def request(
         self, operation: Operation[P, T], admin_hash: str, *args: P.args, **kwargs: P.kwargs
-    ) -> Future[T]:
-        """Every way in comes through here. A refusal is in the future, like any other error."""
-        try:
-            self.gate.check(operation.access, operation.function.__name__, admin_hash)
-        except AccessError as error:
-            return failed(error)
-        return self.loop.commands.submit(lambda: operation.function(self, *args, **kwargs))
+    ) -> Ticket:
+        return self.door.enter(operation.input(*args, **kwargs), admin_hash)
+
+    def request_as_owner(
+        self, operation: Operation[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> Ticket:
+        """For the program that started the server, to which no gate applies."""
+        return self.door.enter(operation.input(*args, **kwargs), trusted=True)
 
     def call(
         self, operation: Operation[P, T], admin_hash: str, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        self.forbid_reentry(operation.function.__name__)
-        return self.request(operation, admin_hash, *args, **kwargs).result()
+        result: T = self.door.call(operation.input(*args, **kwargs), admin_hash)
+        return result
 
     def read(self, operation: Operation[[], T]) -> T:
         """For an open operation that only reads, and so also works inside `locked()` or a hook."""
-        result: T = operation.function(self) if self.owns_world() else self.call(operation, "")
+        result: T = operation.function(self) if self.door.owns_world() else self.call(operation, "")
         return result
 
-    def owns_world(self) -> bool:
-        return threading.current_thread() in (self.loop.thread, self._lock_holder)
-
-    def forbid_reentry(self, what: str) -> None:
-        if self.owns_world():
-            raise StateError(f"{what}: inside locked() or a plugin hook, it would wait for itself")
-
-    def current(self) -> "Scene":
-        """The scene to read. During a load that is the old one."""
-        if self.scene is None:
-            raise StateError("no model is loaded")
-        return self.scene
-
-    def editable(self) -> "Scene":
-        self.forbid_loading()
-        return self.current()
-
-    def forbid_loading(self) -> None:
-        if self.loading_state != READY:
-            raise StateError("a model is being loaded; try again when it is active")
-
     @contextlib.contextmanager
-    def locked(self, lend: Callable[[], contextlib.AbstractContextManager[T]]) -> Iterator[T]:
-        """Parks the physics thread inside `lend()`, for as long as the caller's block lasts."""
-        self.forbid_reentry("locked")
-        granted: Future[T] = new_future()
-        released = threading.Event()
-
-        def park() -> None:
-            with lend() as lent:
-                granted.set_result(lent)
-                released.wait()
-
-        done = self.loop.commands.submit(park)
-        done.add_done_callback(lambda _: None if granted.done() else settle(granted, done.result))
+    def locked(self) -> Iterator[Scene]:
+        """Lends the scene to the calling thread, for as long as its block lasts."""
+        self.door.forbid_reentry("locked")
+        handover = _Handover()
         try:
-            lent = granted.result()
-            self._lock_holder = threading.current_thread()
-            yield lent
+            ticket = self.door.enter(Input(Kind.LOAN, "locked"), caller=Loan(handover.park))
+            ticket.add_done_callback(handover.pass_on_refusal)
+            scene = handover.granted.result()
+            with self.door.borrowing():
+                yield scene
         finally:
-            if self._lock_holder is threading.current_thread():
-                self._lock_holder = None
-            released.set()
-        done.result()
+            handover.returned.set()
+        ticket.result()
+
+    # For operations.
+
+    def start_load(self, job: Job) -> Future[Any]:
+        """The load ends if the present input is withdrawn."""
+        load = self.loader.start(job)
+        self.door.stop_with(partial(self.loader.abandon, load))
+        return load.outcome
+
+    def start_steps(self, request: StepRequest) -> Future[Any]:
+        """The steps end if the present input is withdrawn."""
+        self.loop.request_steps(request)
+        self.door.stop_with(partial(self.loop.cancel, request))
+        return request.future
+
+    # The end.
 
     def starting(self) -> contextlib.AbstractContextManager[object]:
         """Holds off a shutdown, so that it does not meet a half-made node."""
-        return self._closing
+        return self._supervisor.starting
 
-    def close(self) -> None:
-        """Ends every thread but a busy loader, which cannot be interrupted and is abandoned."""
-        self.forbid_reentry("shutdown")
-        with self._closing:
-            if self.closed.is_set():
-                return
-            try:
-                self.loop.stop()
-                self.loop.thread.join()
-                self.renderer.close()
-                if self.edge is not None:
-                    self.edge.close()
-            finally:
-                self.closed.set()
+    @property
+    def has_busy_thread(self) -> bool:
+        """After the shutdown: whether it had to leave a thread behind, which nothing can stop."""
+        return self.loader.has_busy_thread or self.loop.thread.is_alive()
 
     def close_soon(self) -> None:
         """Any thread, the server's own included."""
-        self.loop.stop()
-        threading.Thread(target=self.close, name="shutdown", daemon=True).start()
+        self._supervisor.shut_down_soon()
+
+    def close(self) -> None:
+        """Returns when it has shut down. In a forked process there is nothing to end."""
+        if self.door.is_inherited:
+            return
+        self.door.forbid_reentry("shutdown")
+        if threading.current_thread() is self._supervisor.thread:
+            raise StateError("shutdown: it is under way on this very thread")
+        self.close_soon()
+        self.closed.wait()
+        self._supervisor.thread.join()
+
+    def _wind_up(self) -> None:
+        try:
+            self.renderer.close()
+            if self.ros_side is not None:
+                self.ros_side.close()
+        finally:
+            self.closed.set()
+
+
+def new_logger() -> logging.Logger:
+    """One for a server alone, so that each can have handlers of its own."""
+    log = logging.Logger("mujoco_ros")
+    log.parent = logging.getLogger("mujoco_ros")
+    return log

@@ -18,6 +18,7 @@ Ids = dict[str, dict[str, int]]
 KINDS = (
     *("bodies", "joints", "geoms", "sites", "cameras", "lights", "actuators", "equalities"),
     *("tendons", "sensors", "pairs", "materials", "textures", "hfields"),
+    *("meshes", "numerics", "flexes"),
 )
 _TAG = "\x01"  # Stands in the temporary name of an element that has none.
 

@@ -26,10 +26,6 @@ def _root_tag(content: bytes) -> str:
     return found[1].decode() if found else ""
 
 
-def require_file(source: ModelSource) -> None:
-    source.require_file()
-
-
 def read_description(
     source: ModelSource, settings: ModelSettings, containment: Containment
 ) -> Description:

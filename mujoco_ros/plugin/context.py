@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from typing import Any, Protocol
 
@@ -15,16 +16,16 @@ from mujoco_ros.errors import RequestError
 from mujoco_ros.model.names import Names
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
-from mujoco_ros.sim.edits.poses import Pose, prepare_mocap
+from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Clock, Simulation
-from mujoco_ros.world.drive import JointTarget
-from mujoco_ros.world.world import Floats, World
+from mujoco_ros.world.joint_target import JointTarget
+from mujoco_ros.world.world import Floats
 
 
-class Server(Protocol):
-    """The load that a plugin belongs to."""
+class PluginScene(Protocol):
+    """What a plugin reaches of the load that it belongs to."""
 
     @property
     def sim(self) -> Simulation: ...
@@ -35,12 +36,54 @@ class Server(Protocol):
 
     def camera(self, name: str) -> CameraHandle: ...
 
-    def submit(self, function: Callable[[World], Any]) -> Future[Any]: ...
+    def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]: ...
+
+    def changing(self) -> AbstractContextManager[object]:
+        """The context for plugin code that may change the world."""
+
+    def take_up_step_hook(self) -> None:
+        """Its cheap counterpart, called after plugin code that runs between steps."""
+
+
+class _Timer:
+    """A callback of `PluginContext.every`, with the task that calls it."""
+
+    def __init__(
+        self,
+        scene: PluginScene,
+        call: Callable[[], None],
+        rate: float,
+        needs: Stage,
+        topics: Sequence[Publisher] | None,
+    ) -> None:
+        self._scene = scene
+        self._call = call
+        self._needs = needs
+        self._topics = topics
+        observes = topics is not None
+        callback = call if observes else self._call_and_take_up
+        self.task = scene.sim.schedule.add(rate, callback, needs, observes)
+        for topic in topics or ():
+            topic.watch(self._follow_subscribers)
+        self._follow_subscribers(False)
+
+    def _call_and_take_up(self) -> None:
+        self._call()
+        self._scene.take_up_step_hook()
+
+    def _follow_subscribers(self, joined: bool) -> None:
+        self.task.active = self._topics is None or any(topic.subscribed for topic in self._topics)
+        sim = self._scene.sim
+        if joined and self._scene.at_rest and not sim.diverged and sim.refresh(self._needs):
+            self.task.callback()
 
 
 class PluginContext:
-    """`name`, `logger`, `gate`, `node` and `submit` serve any thread; the rest is for hooks and
-    callbacks, from `on_load` on. What a plugin creates through it ends with the plugin."""
+    """All that a plugin can ask of the server. What it creates here ends with the plugin.
+
+    `name`, `logger`, `gate`, `node` and `submit` serve any thread; the rest is for hooks and
+    callbacks, from `on_load` on.
+    """
 
     def __init__(
         self,
@@ -48,15 +91,16 @@ class PluginContext:
         logger: logging.Logger,
         gate: Gate,
         ros: PluginRos,
-        server: Server,
-        guard: Callable[[str, Callable[[], None]], None],
+        scene: PluginScene,
+        guard: Callable[..., Any],
     ) -> None:
         self.name = name
         self.logger = logger
         self.gate = gate
         self.ros = ros
         self.rng = np.random.default_rng(0)  # Seeded for each episode, and part of saved states.
-        self._server, self._guard = server, guard
+        self._scene = scene
+        self._guard = guard
         self._tasks: list[Task] = []
 
     @property
@@ -66,7 +110,7 @@ class PluginContext:
 
     @property
     def names(self) -> Names:
-        return self._server.sim.world.names
+        return self._scene.sim.world.names
 
     @property
     def time_ns(self) -> int:
@@ -75,19 +119,19 @@ class PluginContext:
 
     @cached_property
     def _clock(self) -> Clock:
-        return self._server.sim.clock
+        return self._scene.sim.clock
 
     @property
     def episode_ns(self) -> int:
         """Simulated time since the last reset. Use it for all that must repeat."""
-        return self._server.sim.schedule.now_ns
+        return self._scene.sim.schedule.now_ns
 
     def camera(self, name: str) -> CameraHandle:
-        return self._server.camera(name)
+        return self._scene.camera(name)
 
     def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]:
         """Calls `function(model, data)` between two steps. It may change anything."""
-        return self._server.submit(lambda world: function(world.model, world.data))
+        return self._scene.submit(function)
 
     def every(
         self,
@@ -104,27 +148,9 @@ class PluginContext:
         """
         if not 0 <= rate < float("inf"):
             raise RequestError(f"a rate must be finite and not negative, not {rate}")
-        sim, read = self._server.sim, partial(self._guard, "a timed callback", callback)
-
-        def read_and_write() -> None:
-            read()
-            sim.foreign_access = True
-            sim.world.stepper.invalidate()
-
-        task = sim.schedule.add(
-            rate, read_and_write if publishes is None else read, needs, publishes is not None
-        )
-        self._tasks.append(task)
-
-        def follow_subscribers(joined: bool) -> None:
-            task.active = publishes is None or any(topic.subscribed for topic in publishes)
-            if joined and self._server.at_rest and not sim.diverged and sim.refresh(needs):
-                read()
-
-        for topic in publishes or ():
-            topic.watch(follow_subscribers)
-        follow_subscribers(False)
-        return task
+        call = partial(self._guard, "a timed callback", callback)
+        self._tasks.append(_Timer(self._scene, call, rate, needs, publishes).task)
+        return self._tasks[-1]
 
     def clear(self) -> None:
         """Ends this plugin's timed callbacks, and what it has created through `ros`. An endpoint
@@ -136,55 +162,59 @@ class PluginContext:
 
     def command_joints(self, targets: Mapping[str, JointTarget], *, gated: bool = False) -> None:
         """All or nothing. The targets hold until they are replaced or the episode ends. Set
-        `gated` if a client chose the joints: evaluation mode then keeps it to the robot's."""
-        world = self._server.sim.world
+        `gated` if they come from a client: evaluation mode then keeps to what actuators can do."""
+        drive = self._scene.sim.world.drive
+        plans = drive.plan_joints(targets)
         if gated and self.gate.eval_mode:
-            self.gate.check_joints(targets, world.passive_joints)
-        world.drive.prepare_joints(targets)()
+            self.gate.check_joints(plans, drive.beyond_actuators(plans))
+        drive.apply_joints(plans)
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
-        self._server.sim.world.drive.prepare_actuators(names, ctrl)()
+        drive = self._scene.sim.world.drive
+        drive.apply_actuators(drive.plan_actuators(names, ctrl))
 
     def command_mocap(self, poses: Mapping[str, Pose], *, gated: bool = False) -> None:
         """Set `gated` if a client chose the bodies: eval_mocap_bodies then applies."""
         if gated:
             self.gate.check_mocap(poses)
-        prepare_mocap(self._server.sim, poses)()
-        if self._server.at_rest:
-            self._server.sim.state_changed()
+        apply_mocap(self._scene.sim, plan_mocap(self._scene.sim, poses))
 
     def set_default_gains(self, joint: str, kp: float, kd: float) -> None:
         """For commands without gains that no actuator of the joint can carry out. NaN: derived."""
         self.names.find_scalar_joint(joint)
-        drive = self._server.sim.world.drive
-        drive.gains[joint] = (kp, kd)
-        drive.hold(drive.held)
+        self._scene.sim.world.drive.set_default_gains(joint, kp, kd)
+
+    def open_joints(self) -> dict[str, int]:
+        """The named hinge and slide joints that an open topic may show: in evaluation mode, the
+        robot's, and not those of the things that it handles."""
+        world = self._scene.sim.world
+        return dict(world.robot_joints) if self.gate.eval_mode else world.names.scalar_joints()
 
     def joint_forces(self) -> Floats:
         """What actuators and joint commands apply, by degree of freedom. Needs Stage.ACTUATION."""
-        return self._server.sim.world.joint_forces()
+        return self._scene.sim.world.joint_forces()
 
     def read_sensor(self, name: str, *, noise: bool = True) -> Floats:
         """In MuJoCo's layout. The noise is the same for everyone who reads at this step."""
-        sim = self._server.sim
+        sim = self._scene.sim
         return sim.sensors.read(name, sim.episode if noise else None)
 
     def sensor_stage(self, names: Sequence[str]) -> Stage:
         """What a callback needs in order to read these sensors."""
-        return self._server.sim.sensors.stage(names)
+        return self._scene.sim.sensors.stage(names)
 
     def sensor_noise(self, name: str) -> NoiseModel:
-        return self._server.sim.sensors.noise(name)
+        return self._scene.sim.sensors.noise(name)
 
     def set_sensor_noise(
         self, models: Mapping[str, tuple[Sequence[float], Sequence[float]]]
     ) -> None:
         """A mean and a standard deviation by sensor; each one value, or one for each component."""
-        sensors = self._server.sim.sensors
+        sensors = self._scene.sim.sensors
         checked = {name: sensors.make_noise(name, *noise) for name, noise in models.items()}
         for name, noise in checked.items():
             sensors.set_noise(name, noise)
 
     def gaussian(self, stream: str, count: int) -> Floats:
         """Standard normal values that depend on seed, episode, step and `stream`, and no more."""
-        return self._server.sim.episode.gaussian(f"{self.name}:{stream}", count)
+        return self._scene.sim.episode.gaussian(f"{self.name}:{stream}", count)

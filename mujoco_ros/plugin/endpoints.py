@@ -59,22 +59,18 @@ class Endpoints(Protocol):
 
     def publisher(self, kind: Any, topic: str, access: Access | None, qos: Qos) -> Publisher: ...
 
+    # Each of these returns the name under which its input arrives, or None if it is closed.
+
     def subscription(
-        self,
-        kind: Any,
-        topic: str,
-        callback: Callable[[Any], None],
-        access: Access | None,
-        qos: Qos,
-    ) -> None: ...
+        self, kind: Any, topic: str, access: Access | None, qos: Qos
+    ) -> str | None: ...
 
-    def service(
-        self, kind: Any, name: str, callback: Callable[[Any, Any], None], access: Access | None
-    ) -> None: ...
+    def service(self, kind: Any, name: str, access: Access | None) -> str | None: ...
 
-    def action(
-        self, kind: Any, name: str, callback: Callable[[Goal], None], access: Access | None
-    ) -> None: ...
+    def action(self, kind: Any, name: str, access: Access | None) -> str | None: ...
+
+    def adopt(self, goal: Goal) -> None:
+        """If the plugin ends before the goal does, the goal is aborted."""
 
     def claim_frame(self, parent: str, child: str) -> None: ...
 

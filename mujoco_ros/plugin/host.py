@@ -6,111 +6,91 @@ from typing import Any
 import mujoco
 from pydantic import BaseModel
 
-from mujoco_ros.config.config import Config, PluginEntry
+from mujoco_ros.config.config import Config
 from mujoco_ros.errors import UnknownNameError
-from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.hosted import HostedPlugin
+from mujoco_ros.plugin.receivers import Receivers
 from mujoco_ros.plugin.registry import find_classes, read_settings
-from mujoco_ros.sim.schedule import Stage
-from mujoco_ros.sim.simulation import Simulation
+
+
+def plugin_settings(config: Config) -> dict[str, BaseModel]:
+    """Checks the settings of every plugin in `config`, loaded or not."""
+    pairs = zip(find_classes(config.plugins), config.plugins, strict=True)
+    return {entry.name: read_settings(kind, entry) for kind, entry in pairs}
 
 
 class PluginHost:
+    """The plugins of one load, and the input that they take."""
+
     def __init__(self) -> None:
         self.plugins: list[HostedPlugin] = []
+        self.receivers = Receivers()
 
-    def create(
-        self, config: Config, host: Callable[[type[Plugin], PluginEntry], HostedPlugin]
-    ) -> None:
-        for kind, entry in zip(find_classes(config.plugins), config.plugins, strict=True):
-            hosted = host(kind, entry)
-            hosted.call_or_refuse("__init__")
-            self.plugins.append(hosted)
+    def add(self, hosted: HostedPlugin) -> None:
+        hosted.call_or_refuse("__init__")
+        self.plugins.append(hosted)
 
-    def working(self) -> Iterator[HostedPlugin]:
-        return (hosted for hosted in self.plugins if not hosted.stats.fault)
+    def _working(self) -> Iterator[HostedPlugin]:
+        return (hosted for hosted in self.plugins if hosted.is_loaded and not hosted.fault)
 
     def spec_editor(self) -> Callable[[mujoco.MjSpec], None] | None:
-        editors = [hosted for hosted in self.plugins if hosted.overrides("edit_spec")]
+        wanted = any(hosted.overrides("edit_spec") for hosted in self.plugins)
+        return self._edit_spec if wanted else None
 
-        def edit(spec: mujoco.MjSpec) -> None:
-            for hosted in editors:
-                hosted.call_or_refuse("edit_spec", spec)
+    def _edit_spec(self, spec: mujoco.MjSpec) -> None:
+        for hosted in self.plugins:
+            hosted.call_or_refuse("edit_spec", spec)
 
-        return edit if editors else None
-
-    def load(self, sim: Simulation, lenient: bool) -> list[str]:
+    def load(self, lenient: bool) -> list[str]:
         """If `lenient`, plugins that name what the model lacks are left out; it says which."""
         skipped = []
         for hosted in list(self.plugins):
-            hosted.seed()
-            sim.refresh(Stage.FORCES)
             try:
-                hosted.call_or_refuse("on_load", sim.world.model, sim.world.data)
-                hosted.join_steps()
+                hosted.load()
             except UnknownNameError as error:
                 if not lenient:
                     raise
                 skipped.append(str(error))
                 self.plugins.remove(hosted)
-                hosted.close()
-            sim.model_edited()
+                hosted.release()
         return skipped
 
-    def reset(self, sim: Simulation) -> bool:
-        """Returns whether a plugin has edited the model."""
-        hooked = any(hosted.overrides("on_reset") for hosted in self.working())
-        model = sim.world.model_fingerprint() if hooked else b""
-        for hosted in self.working():
+    def reset(self) -> None:
+        for hosted in self._working():
             hosted.seed()
             if hosted.overrides("on_reset"):
-                hosted.stats.reset = self._lend(sim, hosted, "on_reset")
-        return hooked and model != sim.world.model_fingerprint()
+                hosted.lend("on_reset")
 
-    def model_changed(self, sim: Simulation, may_refuse: bool = False) -> None:
+    def model_changed(self, may_refuse: bool = False) -> None:
         """With `may_refuse`, a plugin that raises refuses the change, and is not switched off."""
-        for hosted in self.working():
-            if may_refuse:
-                sim.refresh(Stage.MOTION)
-                hosted.call_or_refuse("on_model_changed", sim.world.model, sim.world.data)
-                sim.world.stepper.invalidate()
-            elif hosted.overrides("on_model_changed"):
-                self._lend(sim, hosted, "on_model_changed")
-
-    @staticmethod
-    def _lend(sim: Simulation, hosted: HostedPlugin, hook: str) -> float:
-        sim.world.stepper.invalidate()
-        sim.refresh(Stage.MOTION)
-        took = hosted.call(hook, sim.world.model, sim.world.data)
-        sim.foreign_access = True
-        sim.model_edited()
-        return took
+        for hosted in self._working():
+            if hosted.overrides("on_model_changed"):
+                hosted.lend("on_model_changed", may_refuse=may_refuse)
 
     def save(self) -> dict[str, Any]:
-        saved: dict[str, Any] = {}
-        for hosted in self.working():
-            own = saved[hosted.entry.name] = {"rng": hosted.context.rng.bit_generator.state}
-            hosted.guard("save_state", lambda: own.update(state=hosted.plugin.save_state()))  # noqa: B023
-        return saved
+        return {
+            hosted.entry.name: {
+                "rng": hosted.context.rng.bit_generator.state,
+                "state": hosted.call("save_state"),
+            }
+            for hosted in self._working()
+        }
 
     def restore(self, saved: dict[str, Any]) -> None:
-        for hosted in self.working():
+        for hosted in self._working():
             own = saved.get(hosted.entry.name, {})
-            hosted.seed()
-            if "rng" in own:
-                hosted.context.rng.bit_generator.state = own["rng"]
+            hosted.seed(own.get("rng"))
             hosted.call("restore_state", own.get("state"))
 
-    def read_settings(self, config: Config) -> dict[str, BaseModel]:
-        """Checks the settings of every plugin in `config`, loaded or not."""
-        pairs = zip(find_classes(config.plugins), config.plugins, strict=True)
-        return {entry.name: read_settings(kind, entry) for kind, entry in pairs}
+    def settings(self) -> dict[str, BaseModel]:
+        return {hosted.entry.name: hosted.settings for hosted in self.plugins}
 
-    def update_settings(self, settings: dict[str, BaseModel]) -> None:
+    def configure(self, settings: dict[str, BaseModel], may_refuse: bool) -> None:
         for hosted in self.plugins:
-            if type(new := settings.get(hosted.entry.name)) is type(hosted.plugin.config):
-                hosted.plugin.config = new
+            new = settings.get(hosted.entry.name)
+            if new is not None and type(new) is type(hosted.settings) and new != hosted.settings:
+                hosted.reconfigure(new, may_refuse)
 
     def close(self) -> None:
-        for hosted in reversed(self.plugins):
-            hosted.close()
+        while self.plugins:
+            self.plugins.pop().release()

@@ -1,21 +1,23 @@
 """A plugin's topics, services, actions and frames. Without ROS they are all closed."""
 
 import logging
-import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from mujoco_ros.access import Access
 from mujoco_ros.errors import AccessError, RequestError
 from mujoco_ros.plugin import topic_names
 from mujoco_ros.plugin.endpoints import Endpoints, Goal, Publisher, Qos, Transform
+from mujoco_ros.plugin.receivers import Family, Receiver, Receivers
+from mujoco_ros.throttle import ThrottledWarnings
 
-_SECONDS_BETWEEN_WARNINGS = 2.0
-_REMEMBERED_WARNINGS = 16
+_TAKEN = object()  # What a callback's attempt gives if it neither refused nor failed.
 
 
 class PluginRos:
-    """Types are classes, or names like `std_msgs/msg/Bool`, which need no import of ROS.
+    """One plugin's ROS endpoints. Types are classes, or names like `std_msgs/msg/Bool`, which need
+    no import of ROS.
 
     `access` is an endpoint's class; in evaluation mode, one without a class is closed. Callbacks
     run on the physics thread. One that raises RequestError has refused its input, and is not at
@@ -25,11 +27,15 @@ class PluginRos:
     def __init__(
         self,
         endpoints: Endpoints | None,
+        receivers: Receivers,
         logger: logging.Logger,
-        guard: Callable[[str, Callable[[], None]], None],
+        guard: Callable[..., Any],
     ) -> None:
-        self._endpoints, self._logger, self._guard = endpoints, logger, guard
-        self._warned_at: dict[str, float] = {}
+        self._endpoints = endpoints
+        self._receivers = receivers
+        self._warnings = ThrottledWarnings(logger)
+        self._guard = guard
+        self._own: list[Receiver] = []
         self.node = endpoints.node if endpoints else None
 
     @staticmethod
@@ -58,11 +64,9 @@ class PluginRos:
         access: Access | None = None,
         qos: Qos = "reliable",
     ) -> None:
-        def receive(message: Any) -> None:
-            self._call(topic, lambda: callback(message))
-
         if self._endpoints:
-            self._endpoints.subscription(kind, topic, receive, access, qos)
+            full_name = self._endpoints.subscription(kind, topic, access, qos)
+            self._receive("message", full_name, access, partial(self._call, topic, callback))
 
     def service(
         self,
@@ -74,13 +78,9 @@ class PluginRos:
     ) -> None:
         """`callback(request, response)`. A `success` field is set by whether it returns. In
         evaluation mode, a request's `admin_hash` field opens a service that is not open."""
-
-        def serve(request: Any, response: Any) -> None:
-            if refusal := self._call(name, lambda: callback(request, response)):
-                raise refusal
-
         if self._endpoints:
-            self._endpoints.service(kind, name, serve, access)
+            full_name = self._endpoints.service(kind, name, access)
+            self._receive("request", full_name, access, partial(self._serve, name, callback))
 
     def action(
         self,
@@ -91,13 +91,10 @@ class PluginRos:
         access: Access | None = None,
     ) -> None:
         """`callback(goal)` takes over an accepted goal, to finish it then or later."""
-
-        def start(goal: Goal) -> None:
-            if self._call(name, lambda: callback(goal)):
-                goal.finish("aborted")
-
         if self._endpoints:
-            self._endpoints.action(kind, name, start, access)
+            full_name = self._endpoints.action(kind, name, access)
+            self._receive("goal", full_name, access, partial(self._start, name, callback))
+            self._receive("cancellation", full_name, access, partial(self._cancel, name))
 
     def static_transform(self, transform: Transform) -> None:
         if self._endpoints:
@@ -122,30 +119,43 @@ class PluginRos:
             self._endpoints.send_transforms(publisher, transforms)
 
     def clear(self) -> None:
+        while self._own:
+            self._receivers.remove(self._own.pop())
         if self._endpoints:
             self._endpoints.clear()
 
-    def _call(self, name: str, function: Callable[[], None]) -> Exception | None:
-        failure: Exception | None = RequestError("the plugin has failed; see the server's log")
+    def _receive(
+        self, family: Family, name: str | None, access: Access | None, callback: Callable[..., Any]
+    ) -> None:
+        if name is not None:
+            self._own.append(Receiver(family, name, access, callback))
+            self._receivers.add(self._own[-1])
 
-        def attempt() -> None:
-            nonlocal failure
-            try:
-                function()
-                failure = None
-            except (RequestError, AccessError) as refusal:
-                failure = refusal
-                self._warn(f"{name}: ignored: {refusal}")
+    def _serve(self, name: str, callback: Callable[..., None], request: Any, response: Any) -> None:
+        if refusal := self._call(name, callback, request, response):
+            raise refusal
 
-        self._guard(f"its callback for {name}", attempt)
-        return failure
+    def _start(self, name: str, callback: Callable[[Goal], None], goal: Goal) -> None:
+        assert self._endpoints is not None
+        self._endpoints.adopt(goal)
+        if self._call(name, callback, goal):
+            goal.finish("aborted")
 
-    def _warn(self, text: str) -> None:
-        now = time.monotonic()
-        recent = self._warned_at.items()
-        self._warned_at = {
-            at: then for at, then in recent if now - then < _SECONDS_BETWEEN_WARNINGS
-        }
-        if text not in self._warned_at and len(self._warned_at) < _REMEMBERED_WARNINGS:
-            self._warned_at[text] = now
-            self._logger.warning("%s", text)
+    def _cancel(self, name: str, goal: Goal) -> None:
+        if self._call(name, goal.on_cancel):
+            goal.finish("aborted")
+
+    def _call(self, name: str, callback: Callable[..., None], *arguments: Any) -> Exception | None:
+        """Returns why the input was not taken, if it was not."""
+        outcome = self._guard(f"its callback for {name}", self._attempt, name, callback, arguments)
+        if outcome is _TAKEN:
+            return None
+        return outcome or RequestError("the plugin has failed; see the server's log")
+
+    def _attempt(self, name: str, callback: Callable[..., None], arguments: tuple[Any, ...]) -> Any:
+        try:
+            callback(*arguments)
+        except (RequestError, AccessError) as refusal:
+            self._warnings.warn(f"{name}: ignored: {refusal}")
+            return refusal.with_traceback(None)
+        return _TAKEN

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import itertools
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -15,8 +16,9 @@ import rclpy.node  # noqa: F401
 from mujoco_ros.config import layers, paths
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.layers import Layer
-from mujoco_ros.core.operations import models
-from mujoco_ros.core.server import Server
+from mujoco_ros.core.loader import AbandonedError
+from mujoco_ros.core.operations import models, running
+from mujoco_ros.core.server import Server, new_logger
 from mujoco_ros.errors import MujocoRosError
 from mujoco_ros.ros import transport
 from mujoco_ros.ros.node import ServerNode
@@ -60,41 +62,72 @@ def _return_free_memory() -> None:
         trim(0)
 
 
+class _Start:
+    """How the start of a server ends: with a model, or with the failure that stops the process."""
+
+    def __init__(self, server: Server, node_name: str) -> None:
+        self._server = server
+        self._node_name = node_name
+        self.failure: BaseException | None = None
+        server.loader.model_replaced.connect(self._explain_pause)
+
+    def fail(self, error: BaseException) -> None:
+        if self._server.loop.alive:
+            self.failure = error
+            self._server.close_soon()
+
+    def conclude_load(self, outcome: Future[Any]) -> None:
+        error = outcome.exception()
+        if error is not None and not isinstance(error, AbandonedError):
+            self.fail(error)
+
+    def _explain_pause(self) -> None:
+        server = self._server
+        if server.loader.count == 1 and server.loader.scene and not server.loop.running:
+            with_hash = ", admin_hash: ..." if server.gate.eval_mode else ""
+            server.log.info(
+                "the simulation is paused; to resume: ros2 service call %s/set_pause"
+                ' mujoco_ros_msgs/srv/SetPause "{paused: false%s}"',
+                self._node_name,
+                with_hash,
+            )
+
+
+def _make_server(
+    node: ServerNode, arguments: dict[str, str], ros_arguments: list[str], log: logging.Logger
+) -> Server:
+    try:
+        node.log_for(log)
+        server = Server(_sources(node, arguments, ros_arguments), log=log)
+    except BaseException:
+        node.close()
+        raise
+    node.attach(server)
+    server.loader.model_replaced.connect(_return_free_memory)
+    return server
+
+
 def run(
     arguments: dict[str, str], ros_arguments: list[str], started: Callable[[Server], None]
 ) -> None:
     """Returns when the server has shut down. Raises if it cannot start."""
     transport.choose_fast_dds_profile()
     node = ServerNode(ros_arguments, arguments.pop("namespace", ""))
-    try:
-        server = Server(_sources(node, arguments, ros_arguments))
-    except BaseException:
-        node.close()
-        raise
-    node.attach(server)
-    server.model_replaced.connect(_return_free_memory)
-    settings, failures = server.config.settings, []
-
-    def fail(error: BaseException | None) -> None:
-        if error and server.loop.alive:
-            failures.append(error)
-            server.close_soon()
-
-    def loaded(done: Future[Any]) -> None:
-        fail(done.exception())
-
+    server = _make_server(node, arguments, ros_arguments, new_logger())
+    settings = server.config.settings
+    start = _Start(server, node.node.get_fully_qualified_name())
     viewer = None
     try:
         if (kind := link.choose(settings)) != "none":
             # A window that nobody asked for is no reason to stop.
-            viewer = link.ViewerLink(
-                server, kind, server.log.warning if settings.viewer == "auto" else fail
-            )
+            viewer_failed = server.log.warning if settings.viewer == "auto" else start.fail
+            viewer = link.ViewerLink(server, kind, viewer_failed)
         with server.starting():
             started(server)
-            server.loop.running = settings.unpause if settings.running is None else settings.running
-            models.load_at_start(server).add_done_callback(loaded)
-            node.offer(loaded)
+            runs = settings.unpause if settings.running is None else settings.running
+            server.request_as_owner(running.set_pause, not runs)
+            server.request_as_owner(models.load_configured).add_done_callback(start.conclude_load)
+            node.offer(start.fail)
         if settings.modelfile is None and not settings.model.topic:
             server.log.warning("no `modelfile` is set for this node; waiting for `reload`")
         server.closed.wait()
@@ -102,5 +135,5 @@ def run(
         server.close()
         if viewer is not None:
             viewer.close()
-    if failures:
-        raise failures[0]
+    if start.failure is not None:
+        raise start.failure

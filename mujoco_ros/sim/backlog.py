@@ -13,18 +13,30 @@ def _deadline() -> float:
 
 @dataclass
 class Deferred:
+    """One piece of work that waits for room."""
+
     attempt: Callable[[], Exception | None]  # None once it is done, else what it lacks.
     holds: Callable[[], bool]  # Whether physics has to wait for it.
     progressing: Callable[[], bool]  # Whether room will come without anyone's help.
     abandon: Callable[[Exception], None] | None = None  # For work that a caller waits for.
     deadline: float = field(default_factory=_deadline)
 
+    def is_overdue(self, now: float) -> bool:
+        if self.progressing():
+            self.deadline = _deadline()
+        return now >= self.deadline
+
 
 class Backlog:
+    """The deferred work of one simulation. Physics can hold still for it, and serve commands."""
+
     def __init__(self) -> None:
         self.items: list[Deferred] = []
         self.stalled: Exception | None = None  # Why physics has been held for too long.
         self._tried_at = 0.0
+
+    def add(self, item: Deferred) -> None:
+        self.items.append(item)
 
     def retry(self) -> bool:
         """Returns whether physics has to wait."""
@@ -33,9 +45,7 @@ class Backlog:
         for item in items:
             if (lack := item.attempt()) is None:
                 continue
-            if item.progressing():
-                item.deadline = _deadline()
-            if self._tried_at >= item.deadline:
+            if item.is_overdue(self._tried_at):
                 if item.abandon is not None:
                     item.abandon(lack)
                     continue

@@ -3,69 +3,64 @@
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Any
 
 from mujoco_ros import limits
 from mujoco_ros.errors import StateError
-from mujoco_ros.futures import new_future, settle
 
-_Command = tuple[Callable[[], Any], Future[Any]]
+Command = Callable[[], object]
 
 
 class CommandQueue:
-    def __init__(self) -> None:
-        self._queue: queue.SimpleQueue[_Command | None] = queue.SimpleQueue()
-        self._lock = threading.Lock()
-        self._closed = False
-        self._waiting = False
-        self._current: Future[Any] | None = None
-        self.empty = self._queue.empty
-        # Cuts the native batch under way short.
-        self.interrupt: Callable[[], None] = lambda: None
+    """Functions for the physics thread to call, in order. Input from outside comes by the door."""
 
-    def submit(self, function: Callable[[], Any], *, essential: bool = False) -> Future[Any]:
-        """Any thread. A full queue refuses, except for the server's own `essential` commands."""
-        future = new_future()
+    def __init__(self) -> None:
+        self._queue: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._lock = threading.RLock()  # A finalizer may post, at any moment.
+        self._closed = False
+        self._interrupt: Callable[[], None] | None = None
+        self.waiting = False  # Whether the physics thread is idle.
+        self.empty = self._queue.empty
+
+    def interrupt_with(self, interrupt: Callable[[], None] | None) -> None:
+        """`interrupt` cuts the native batch under way short."""
+        self._interrupt = interrupt
+
+    def offer(self, command: Command) -> None:
+        """Any thread. Raises if the queue is full or closed."""
+        if self._queue.qsize() >= limits.QUEUED_COMMANDS:
+            raise StateError(f"{limits.QUEUED_COMMANDS} commands are waiting")
+        if not self.post(command):
+            raise StateError("the simulation is shut down")
+
+    def post(self, command: Command | None) -> bool:
+        """Any thread. For the server's own work, which no limit refuses. False once closed."""
         with self._lock:
             if self._closed:
-                future.set_exception(StateError("the simulation is shut down"))
-            elif not essential and self._queue.qsize() >= limits.QUEUED_COMMANDS:
-                future.set_exception(StateError(f"{limits.QUEUED_COMMANDS} commands are waiting"))
-            else:
-                self._queue.put((function, future))
-        if not self._waiting:
-            self.interrupt()
-        return future
-
-    def own_future(self) -> Future[Any]:
-        """That of the calling command. Returning it, to complete it later, saves making another."""
-        assert self._current is not None
-        return self._current
+                return False
+            self._queue.put(command)
+        if not self.waiting and (interrupt := self._interrupt) is not None:
+            interrupt()
+        return True
 
     def wake(self) -> None:
         self._queue.put(None)
 
     def drain(self, timeout: float | None) -> None:
         """Waits up to `timeout` for a command, then runs those that are there at that moment."""
-        self._waiting = True
+        self.waiting = True
         try:
             command = self._queue.get(timeout=timeout)
         except queue.Empty:
             return
         finally:
-            self._waiting = False
+            self.waiting = False
         for later in range(self._queue.qsize(), -1, -1):
             if command is not None:
-                function, self._current = command
-                settle(self._current, function)
-                self._current = None
+                command()
             if later:
                 command = self._queue.get()
 
     def close(self) -> None:
+        """What is queued already is still there to drain."""
         with self._lock:
             self._closed = True
-        while not self._queue.empty():
-            if command := self._queue.get():
-                command[1].set_exception(StateError("the simulation is shut down"))

@@ -6,12 +6,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from typing import Any
 
 from mujoco_ros import limits
-from mujoco_ros.errors import MujocoRosError, StateError
-from mujoco_ros.futures import Event, new_future, settle
+from mujoco_ros.errors import MujocoRosError, RequestError, StateError
+from mujoco_ros.futures import Event, fail, settle
 from mujoco_ros.native import stepper
 from mujoco_ros.sim.commands import CommandQueue
 from mujoco_ros.sim.outbox import Outbox
@@ -23,20 +22,46 @@ _UNBOUNDED = 1 << 62
 _BURST_SECONDS, _BURST_BATCHES = 0.005, 8
 
 
-@dataclass(eq=False)
 class StepRequest:
-    """The callbacks run on the physics thread; the future gets what `finish` returns."""
+    """A number of steps that a caller waits for. A subclass adds work before and after them.
 
-    remaining: int
-    begin: Callable[[], None] | None = None
-    finish: Callable[[], Any] = lambda: None
-    progress: Callable[[int], None] | None = None
-    batch: int = _UNBOUNDED  # The most steps between two calls of `progress`.
-    future: Future[Any] = field(default_factory=new_future)
+    `progress` is told how many are left, at least once in `batch` steps. Physics thread.
+    """
+
+    def __init__(
+        self,
+        steps: int,
+        future: Future[Any],
+        progress: Callable[[int], None] | None = None,
+        batch: int = _UNBOUNDED,
+    ) -> None:
+        self.remaining = steps
+        self.future = future
+        self._progress = progress
+        self._batch = batch
+
+    def begin(self) -> bool:
+        """Called before each batch. False means that it waits in the backlog; an error, that it
+        is refused."""
+        return True
+
+    def advance(self, sim: Simulation, limit: int) -> None:
+        self.remaining -= sim.advance(min(self.remaining, self._batch, limit))
+        if self._progress is not None:
+            self._progress(self.remaining)
+
+    def finish(self) -> Any:
+        """Gives the caller's result."""
+
+    def abandon(self) -> None:
+        """Releases what it holds, when it ends unfinished."""
 
 
 class PhysicsLoop:
-    """Other threads use `commands` and may read attributes; the methods are for commands."""
+    """The physics thread, and whether it runs freely, steps on request, or rests.
+
+    Other threads use `commands` and may read attributes; the methods are for commands.
+    """
 
     def __init__(self, log: logging.Logger, factor: float, step_limit: int) -> None:
         self.commands = CommandQueue()
@@ -46,6 +71,8 @@ class PhysicsLoop:
         self.sim: Simulation | None = None
         self.running = False
         self.frozen = False  # During a load.
+        self.alive = True
+        self.turns = 0  # Stands still only while the thread is idle, or stuck.
         self.requests: collections.deque[StepRequest] = collections.deque()
         self.warnings: collections.deque[str] = collections.deque(maxlen=8)
         self.about_to_move = Event()
@@ -55,12 +82,25 @@ class PhysicsLoop:
         self.ending = Event()
         self._log = log
         self._step_limit = step_limit if step_limit >= 0 else _UNBOUNDED
-        self.alive = True
+        self._stopped_at: int | None = None
         self.thread = threading.Thread(target=self._run, name="physics", daemon=True)
+
+    @property
+    def at_rest(self) -> bool:
+        return not (self.running or self.requests)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it has neither run nor stepped since `mark_stopped`."""
+        return self._stopped_at == self.clock.steps
+
+    def mark_stopped(self) -> None:
+        self.set_running(False)
+        self._stopped_at = self.clock.steps
 
     def attach(self, sim: Simulation | None) -> None:
         self.sim = sim
-        self.commands.interrupt = sim.world.stepper.interrupt if sim else lambda: None
+        self.commands.interrupt_with(sim.world.stepper.interrupt if sim else None)
 
     def freeze(self, frozen: bool) -> None:
         self.frozen = frozen
@@ -70,42 +110,55 @@ class PhysicsLoop:
         if running == self.running:
             return
         if running:
-            self._check_can_move()
+            self.check_can_move()
             self.fail_requests(StateError("stepping ended: the simulation was resumed"))
             self.about_to_move.emit()
             self.pacer.restart()
+            self._stopped_at = None
         self.running = running
         if not running:
             self.came_to_rest.emit()
         self.running_changed.emit()
 
-    def request_steps(self, request: StepRequest) -> Future[Any]:
+    def check_can_move(self) -> None:
+        if self.sim is not None and self.sim.diverged is not None:
+            raise self.sim.diverged.with_traceback(None)
+
+    def request_steps(self, request: StepRequest) -> None:
         """Requests are served in order. One for no steps is served while running too."""
+        sim = self.sim
+        assert sim is not None
         if self.running and request.remaining:
             raise StateError("stepping needs a paused simulation; pause it first")
         limits.check_size(
             "waiting step requests", len(self.requests) + 1, limits.QUEUED_STEP_REQUESTS
         )
-        self._check_can_move()
+        if request.remaining > sim.steps_left():
+            raise RequestError(
+                f"{request.remaining} steps would take the time past {limits.TIME_SECONDS} s, which"
+                " is all that a stamp can hold; take fewer, or reset with rewind_clock"
+            )
+        self.check_can_move()
         self.about_to_move.emit()
         self.requests.append(request)
-        return request.future
+        if len(self.requests) == 1 and not sim.backlog.items:
+            self._begin(request)  # Now, so that its commands act before those that come later.
 
-    def cancel(self, request: StepRequest, reason: Exception) -> None:
+    def cancel(self, request: StepRequest, reason: BaseException) -> None:
         if request in self.requests:
             self.requests.remove(request)
+            request.abandon()
             self.came_to_rest.emit()
-            request.future.set_exception(reason)
+            fail(request.future, reason)
 
-    def fail_requests(self, reason: Exception) -> None:
+    def fail_requests(self, reason: BaseException) -> None:
         while self.requests:
             self.cancel(self.requests[0], reason)
 
     def stop(self) -> None:
         """Any thread."""
         self.alive = False
-        self.commands.wake()
-        self.commands.interrupt()
+        self.commands.post(None)
 
     def report_warnings(self) -> None:
         """Logs what MuJoCo has warned of on the calling thread."""
@@ -114,27 +167,32 @@ class PhysicsLoop:
                 self.warnings.append(warning)
                 self._log.warning("MuJoCo: %s", warning)
 
-    def _check_can_move(self) -> None:
-        if self.sim is not None and self.sim.diverged is not None:
-            raise self.sim.diverged.with_traceback(None)
-
     def _run(self) -> None:
         stepper.collect_warnings()
-        commands, timeout = self.commands, None
+        try:
+            self._serve_until_stopped()
+        finally:
+            self.alive = False
+            self.commands.close()
+            reason = StateError("the simulation is shut down")
+            self.fail_requests(reason)
+            if self.sim is not None:
+                self.sim.backlog.clear(reason)
+            self.ending.emit()
+            self.commands.drain(0.0)  # A load that has just been prepared is discarded there.
+
+    def _serve_until_stopped(self) -> None:
+        commands = self.commands
+        timeout: float | None = None
         while self.alive:
-            if timeout != 0.0 or not commands.empty():
-                commands.drain(timeout)
+            self.turns += 1
             try:
+                if timeout != 0.0 or not commands.empty():
+                    commands.drain(timeout)
                 timeout = self._turn()
-            except Exception as error:
+            except BaseException as error:  # Whatever it is, callers need this thread.
                 self._halt(error)
                 timeout = None
-        commands.close()
-        reason = StateError("the simulation is shut down")
-        self.fail_requests(reason)
-        if self.sim is not None:
-            self.sim.backlog.clear(reason)
-        self.ending.emit()
 
     def _turn(self) -> float | None:
         """Does the next piece of work. Returns how long there is nothing more to do."""
@@ -142,8 +200,7 @@ class PhysicsLoop:
         if sim is None:
             return None
         if sim.fault is not None:
-            fault, sim.fault = sim.fault, None
-            self._halt(fault)
+            self._halt(sim.take_fault())
         if sim.backlog.items and sim.backlog.retry():
             if sim.backlog.stalled is not None:
                 self.fail_requests(sim.backlog.stalled)
@@ -187,30 +244,31 @@ class PhysicsLoop:
                     break
         return done
 
+    def _begin(self, request: StepRequest) -> bool:
+        try:
+            return request.begin()
+        except Exception as error:
+            self.cancel(request, error)
+            return False
+
     def _serve(self, sim: Simulation, request: StepRequest) -> None:
-        if request.begin is not None:
-            begin, request.begin = request.begin, None
-            try:
-                begin()
-            except Exception as error:
-                self.cancel(request, error)
-                return
+        if request.remaining and self.clock.steps >= self._step_limit:
+            self.cancel(request, StateError("stepping ended: num_steps is reached"))
+            return
+        if not self._begin(request):
+            return
         if request.remaining:
-            if self.clock.steps >= self._step_limit:
-                self.cancel(request, StateError("stepping ended: num_steps is reached"))
-                return
-            limit = min(request.remaining, request.batch, self._step_limit - self.clock.steps)
-            request.remaining -= sim.advance(limit)
-            if request.progress is not None:
-                request.progress(request.remaining)
+            request.advance(sim, self._step_limit - self.clock.steps)
             if request.remaining or sim.fault or sim.backlog.items:
                 return
         self.requests.popleft()
         self.came_to_rest.emit()
         settle(request.future, request.finish)
 
-    def _halt(self, error: Exception) -> None:
+    def _halt(self, error: BaseException) -> None:
         self._log.error("%s", error, exc_info=None if isinstance(error, MujocoRosError) else error)
         self.set_running(False)
+        if not isinstance(error, Exception):  # A caller must not take it for its own Ctrl-C.
+            error = StateError(f"stepping ended: {error!r} was raised on the physics thread")
         self.fail_requests(error)
         self.report_warnings()

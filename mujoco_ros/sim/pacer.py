@@ -10,8 +10,14 @@ _WINDOW_SECONDS = 1.0
 
 
 class Pacer:
+    """Says how many steps may run now, for a target real-time factor."""
+
     def __init__(self, factor: float) -> None:
         self.factor = factor  # -1 is unbounded.
+        self.restart()
+
+    def set_factor(self, factor: float) -> None:
+        self.factor = factor
         self.restart()
 
     def restart(self) -> None:

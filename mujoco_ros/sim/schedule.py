@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Callable
 from fractions import Fraction
+from operator import attrgetter
 
 NEVER = 1 << 200
 
@@ -14,6 +15,10 @@ class Stage(enum.IntEnum):
     MOTION = 1  # Poses, velocities, contact points, and the sensors that need no more.
     ACTUATION = 2  # Actuator forces.
     FORCES = 3  # All that mj_forward gives.
+
+
+def _nothing() -> None:
+    pass
 
 
 class Task:
@@ -31,15 +36,17 @@ class Task:
         callback: Callable[[], None],
         stage: Stage,
         observer: bool,
+        leads: bool,
     ) -> None:
         period = Fraction(10**9) / Fraction(str(rate)) if rate else Fraction(1)
         self._schedule = schedule
-        self._ns, self._per = period.numerator, period.denominator
+        self._ns = period.numerator  # The period is `_ns / _per` nanoseconds.
+        self._per = period.denominator
         self._active = False
         self.callback = callback
         self.stage = int(stage)
         self.observer = observer
-        self.rank = 2 * observer  # Within a step, lower ranks run first.
+        self.rank = (observer, not leads)  # Within a step, lower ranks run first.
         self.due_ns = NEVER
 
     @property
@@ -67,10 +74,11 @@ class Task:
     def cancel(self) -> None:
         self.active = False
         self._schedule.tasks.pop(self, None)
+        self.callback = _nothing  # Its owner holds this task, and a cycle would keep the model.
 
 
 class Schedule:
-    """Also keeps episode time. Physics thread only, once its simulation is active."""
+    """The tasks of one simulation, and its episode time. Physics thread only, once active."""
 
     def __init__(self) -> None:
         self.now_ns = 0
@@ -85,17 +93,26 @@ class Schedule:
         callback: Callable[[], None],
         stage: Stage = Stage.STATE,
         observer: bool = False,
+        leads: bool = False,
     ) -> Task:
-        """`rate` is in Hz, and 0 means every step. The task starts inactive."""
-        task = Task(self, rate, callback, stage, observer)
+        """`rate` is in Hz, and 0 means every step. The task starts inactive. One that `leads` runs
+        before the others of its kind."""
+        task = Task(self, rate, callback, stage, observer, leads)
         self.tasks[task] = None
         return task
 
     def update(self, task: Task) -> None:
         task.plan(self.now_ns)
         # A new list: a task may switch tasks on and off while the old one is being run through.
-        self.active = sorted((t for t in self.tasks if t.active), key=lambda t: t.rank)
+        self.active = sorted((each for each in self.tasks if each.active), key=attrgetter("rank"))
         self.look_ahead()
+
+    def clear(self) -> None:
+        for task in list(self.tasks):
+            task.cancel()
+
+    def advance(self, nanoseconds: int) -> None:
+        self.now_ns += nanoseconds
 
     def jump_to(self, now_ns: int) -> None:
         self.now_ns = now_ns

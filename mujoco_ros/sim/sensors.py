@@ -1,7 +1,6 @@
 """Sensor readings with noise that depends on the seed, the episode, the sensor and the step."""
 
 import functools
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros.errors import RequestError
-from mujoco_ros.native import stepper
+from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.world.world import Floats, World
 
@@ -25,24 +24,9 @@ class NoiseModel(NamedTuple):
     std: tuple[float, ...]
 
 
-class Episode:
-    """What noise is a function of."""
-
-    def __init__(self, seed: int, number: int = 0, steps: int = 0) -> None:
-        self.seed, self.number, self.steps = seed, number, steps
-        self._keys: dict[str, int] = {}
-
-    def key(self, stream: str) -> int:
-        if stream not in self._keys:
-            digest = hashlib.sha256(f"{self.seed}/{self.number}/{stream}".encode()).digest()
-            self._keys[stream] = int.from_bytes(digest[:8], "little")
-        return self._keys[stream]
-
-    def gaussian(self, stream: str, count: int) -> Floats:
-        return stepper.gaussian(self.key(stream), self.steps, count)
-
-
 class _Sensor(NamedTuple):
+    """One sensor: a view of its values in mjData, their kind, and its noise."""
+
     values: Floats
     datatype: int
     noise: NoiseModel | None
@@ -50,12 +34,15 @@ class _Sensor(NamedTuple):
 
 
 class Sensors:
-    """`overrides` replace the `noise` attribute of the model's sensors, by name."""
+    """The named sensors of one world, with their noise.
+
+    `overrides` replace the `noise` attribute of the model's sensors, by name.
+    """
 
     def __init__(self, world: World, overrides: dict[str, NoiseModel]) -> None:
         self._world = world
         self._sensors: dict[str, _Sensor] = {}
-        self.overrides = {at: noise for at, noise in overrides.items() if at in self.names}
+        self.overrides = {name: noise for name, noise in overrides.items() if name in self.names}
 
     @property
     def names(self) -> dict[str, int]:
@@ -83,7 +70,7 @@ class Sensors:
             if not np.isfinite(values).all() or (field == "std" and min(values) < 0):
                 raise RequestError(f"sensor '{name}': noise must be finite, and std not negative")
         return NoiseModel(
-            *(tuple(np.resize(at, count).astype(float).tolist()) for at in (mean, std))
+            *(tuple(np.resize(values, count).astype(float).tolist()) for values in (mean, std))
         )
 
     def set_noise(self, name: str, noise: NoiseModel) -> None:

@@ -1,56 +1,76 @@
-"""A loaded model in time: the one step path, and what happens when state changes without it."""
+"""A loaded model in time: the one step path, and the stamps of states that no step led to."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mujoco_ros.errors import DivergenceError
+from mujoco_ros import limits
+from mujoco_ros.errors import DivergenceError, StateError
 from mujoco_ros.sim.backlog import Backlog
+from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.schedule import Schedule, Stage
-from mujoco_ros.sim.sensors import Episode, Sensors
+from mujoco_ros.sim.sensors import NoiseModel, Sensors
 from mujoco_ros.sim.wrenches import Wrenches
 from mujoco_ros.world.world import World
 
 # A command cuts a native batch short, so this bounds only how stale the time seen by others is.
 _BATCH_SECONDS = 0.01
 _MOTION = int(Stage.MOTION)
+_END_NS = limits.TIME_SECONDS * 10**9
 
 
 @dataclass(slots=True)
 class Clock:
-    """ROS time. It outlasts resets and models."""
+    """ROS time, and the steps taken. It outlasts resets and models."""
 
     time_ns: int = 0
     steps: int = 0
 
+    def advance(self, steps: int, nanoseconds: int) -> None:
+        self.steps += steps
+        self.time_ns += nanoseconds
+
+    def rewind(self) -> None:
+        self.time_ns = 0
+
 
 class Simulation:
-    """Physics thread only, once it is active."""
+    """A world with its episode, its schedule and its sensors. Physics thread only, once active."""
 
     def __init__(self, world: World, clock: Clock, seed: int) -> None:
         self.clock = clock
         self.schedule = Schedule()
         self.episode = Episode(seed)
         self.backlog = Backlog()
-        self.wrenches = Wrenches(self.schedule, lambda: self.world)
+        self.wrenches = Wrenches(self.schedule, world)
         self.world = world
         self.sensors = Sensors(world, {})
         self.step_ns = 1
         self.before_step: list[Callable[[], None]] = []
         self.after_step: list[Callable[[], None]] = []
         self.revision = 0  # Differs between any two states.
-        self.foreign_access = False  # Others' code has had the model; it may have edited assets.
+        self.loans = 0  # How often others' code has had the model; it may have edited assets.
         self.diverged: DivergenceError | None = None
         self.fault: Exception | None = None  # Makes the physics loop pause.
-        self.model_edited()
+        self.take_up_model()
 
-    def model_edited(self) -> None:
-        """Takes up new options, edited properties, or a new world."""
+    def move_to(self, world: World, noise: dict[str, NoiseModel]) -> None:
+        """Carries on in another assembly of the same scene."""
+        self.world = world
+        self.wrenches.move_to(world)
+        self.take_up_model(noise)
+
+    def take_up_model(self, noise: dict[str, NoiseModel] | None = None) -> None:
+        """After new options or edited properties. `noise` replaces the sensors' overrides."""
         self.step_ns = max(1, round(self.world.model.opt.timestep * 1e9))
-        self.sensors = Sensors(self.world, self.sensors.overrides)
+        self.sensors = Sensors(self.world, self.sensors.overrides if noise is None else noise)
         self.world.drive.hold(self.world.drive.held)
 
     def steps_to_due(self) -> int:
         return -((self.schedule.now_ns - self.schedule.next_ns) // self.step_ns)
+
+    def steps_left(self) -> int:
+        """Until a stamp could no longer hold the time."""
+        return max(0, (_END_NS - self.clock.time_ns) // self.step_ns)
 
     def advance(self, limit: int) -> int:
         """Takes at most `limit` steps, and none past the next task. Returns how many."""
@@ -64,23 +84,29 @@ class Simulation:
                 return 0
         elif limit < steps:
             steps, stage = limit, 0
-        done = self.world.stepper.advance(steps, _BATCH_SECONDS, stage)
-        failed = done < 0
-        if failed:
-            done = -done - 1
+        if clock.time_ns + steps * self.step_ns > _END_NS:
+            steps, stage = self._last_steps(), 0
+        done, diverged = self.world.stepper.advance(steps, _BATCH_SECONDS, stage)
         elapsed = done * self.step_ns
-        clock.time_ns += elapsed
-        clock.steps += done
-        schedule.now_ns += elapsed
-        self.episode.steps += done
+        clock.advance(done, elapsed)
+        schedule.advance(elapsed)
+        self.episode.advance(done)
         self.revision += 1
-        if failed:
+        if diverged:
             self._diverge()
         elif (
             not hooked or self._run_hooks(self.after_step)
         ) and schedule.now_ns >= schedule.next_ns:
             schedule.run_due(self.refresh)
         return done
+
+    def _last_steps(self) -> int:
+        if not self.steps_left():
+            raise StateError(
+                f"the time has reached {limits.TIME_SECONDS} s, which is all that a stamp can"
+                " hold; reset with rewind_clock"
+            )
+        return self.steps_left()
 
     def _run_hooks(self, hooks: list[Callable[[], None]]) -> bool:
         if not hooks:
@@ -90,8 +116,6 @@ class Simulation:
             return False
         for hook in tuple(hooks):
             hook()
-        self.foreign_access = True
-        self.world.stepper.invalidate()
         return True
 
     def refresh(self, stage: int) -> bool:
@@ -110,21 +134,45 @@ class Simulation:
         if self.diverged is None:
             self.fault = self.diverged = self.world.divergence(self.clock.time_ns)
 
+    def report_fault(self, fault: Exception) -> None:
+        self.fault = fault
+
+    def take_fault(self) -> Exception:
+        fault, self.fault = self.fault, None
+        assert fault is not None
+        return fault
+
     def start_episode(self, episode: Episode, now_ns: int = 0) -> None:
         self.episode = episode
         self.fault = None if self.fault is self.diverged else self.fault
         self.diverged = None
         self.schedule.jump_to(now_ns)
 
-    def state_changed(self, rewind: bool = False) -> None:
-        """Gives a state that no step led to a stamp of its own, and publishes it."""
-        self.clock.time_ns = 0 if rewind else self.clock.time_ns + 1
+    def note_loan(self) -> None:
+        """Others' code has had the model and the data, and may have written to them."""
+        self.loans += 1
+        self.world.stepper.invalidate()
+
+    def outdate(self) -> None:
+        """Nothing that was computed or drawn so far describes the present state."""
         self.revision += 1
         self.world.stepper.invalidate()
-        self.publish()
+
+    def new_stamp(self, rewind: bool = False) -> None:
+        """For a state that no step led to."""
+        if rewind:
+            self.clock.rewind()
+        else:
+            self.clock.advance(0, 1)
+        self.outdate()
 
     def publish(self) -> None:
         if self.diverged is None and self.refresh(_MOTION):
             for task in self.schedule.active:
-                if task.observer and self.refresh(task.stage):
+                if task.observer and task.active and self.refresh(task.stage):
                     task.callback()
+
+    def close(self) -> None:
+        """Drops all that points back here, so that the world is freed at once."""
+        self.schedule.clear()
+        self.fault = self.diverged = None

@@ -1,5 +1,6 @@
 """Finds the problems of a model, and of a config against it."""
 
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,11 @@ import mujoco
 
 from mujoco_ros.config.config import Config, Sources
 from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Entry, Layer, flatten
+from mujoco_ros.config.settings import Settings
 from mujoco_ros.config.values import as_list
 from mujoco_ros.core.scene import Scene
-from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError
+from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError, StateError
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.failures import (
     FormatError,
     MissingAssetError,
@@ -17,7 +20,6 @@ from mujoco_ros.model.failures import (
     SyntaxFaultError,
 )
 from mujoco_ros.model.findings import Finding, Severity
-from mujoco_ros.model.reader import require_file
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.usd import loader, rules
 from mujoco_ros.plugin.topic_names import check_distinct, topic_part
@@ -57,7 +59,9 @@ def _blame(layer: Layer, text: str) -> tuple[str, Layer] | None:
     if not named or (key := max(named, key=len)) == "modelfile":
         return None
     rest = {
-        other: at for other, at in layer.items() if other != key and not other.startswith(f"{key}.")
+        other: entry
+        for other, entry in layer.items()
+        if other != key and not other.startswith(f"{key}.")
     }
     if key.removeprefix(f"{PLUGINS}.") in names:
         kept = [name for name in names if f"{PLUGINS}.{name}" != key]
@@ -67,9 +71,9 @@ def _blame(layer: Layer, text: str) -> tuple[str, Layer] | None:
 
 
 def _inspect(scene: Scene) -> Iterator[Finding]:
-    sim, file = scene.sim, str(scene.source)
+    sim, file = scene.sim, str(scene.origin.source)
     model, data, names = sim.world.model, sim.world.data, sim.world.names
-    for warning in scene.description.warnings if scene.description else ():
+    for warning in scene.parts.description.warnings if scene.parts.description else ():
         if not warning.endswith(f"[{rules.RULE}]"):
             yield _split("warning", "import", warning, file)
     for kind, count in (("joint", model.njnt), ("sensor", model.nsensor), ("camera", model.ncam)):
@@ -140,12 +144,24 @@ def _load_past_mistakes(layer: Layer, file: Path, model_loads: bool) -> Iterator
             yield _split("error", "config", str(error), place)
 
 
+def _check_stage(file: Path) -> list[Finding]:
+    containment, seconds = Containment(), Settings().load_timeout
+    timer = threading.Timer(seconds, containment.abandon)
+    timer.start()
+    try:
+        return rules.check_stage(rules.open_stage(file, containment))
+    except StateError:
+        raise ModelError(f"{file}: reading it was ended after {seconds:g} s") from None
+    finally:
+        timer.cancel()
+
+
 def check(file: Path, config: str | None) -> list[Finding]:
     """Raises if the model or the config cannot be read at all."""
-    require_file(ModelSource(file))
+    ModelSource(file).require_file()
     layer = Sources.from_argument(config).merged() | flatten({"modelfile": str(file)})
     is_usd = file.suffix.lower() in loader.USD_SUFFIXES
-    findings = rules.check_stage(rules.open_stage(file)) if is_usd else []
+    findings = _check_stage(file) if is_usd else []
     # A stage gets the same verdict with and without the decoder, unless a config needs its model.
     model_loads = not is_usd or (config is not None and loader.has_decoder())
     return findings + list(_load_past_mistakes(layer, file.absolute(), model_loads))

@@ -20,8 +20,8 @@ def loaded(layer: Layer) -> Iterator[Scene]:
     server = Server(Sources(overrides=layer | quiet))
     server.log.setLevel(logging.CRITICAL)
     try:
-        models.load_at_start(server).result()
-        with server.locked(lambda: contextlib.nullcontext(server.current())) as scene:
+        server.request_as_owner(models.load_configured).result()
+        with server.locked() as scene:
             yield scene
     finally:
         server.close()

@@ -111,9 +111,11 @@ def _derived_fields(data: mujoco.MjData) -> dict[str, Any]:
     fields = {name: getattr(data, name) for name in dir(data) if not name.startswith("_")}
     fields["contact"] = data.contact.dist
     floats = {
-        name: at for name, at in fields.items() if isinstance(at, np.ndarray) and at.dtype == float
+        name: array
+        for name, array in fields.items()
+        if isinstance(array, np.ndarray) and array.dtype == float
     }
-    return {name: at for name, at in floats.items() if name not in STATE_FIELDS}
+    return {name: array for name, array in floats.items() if name not in STATE_FIELDS}
 
 
 def written_fields(model: mujoco.MjModel, data: mujoco.MjData) -> dict[str, list[str]]:
@@ -128,15 +130,17 @@ def written_fields(model: mujoco.MjModel, data: mujoco.MjData) -> dict[str, list
         field[...] = np.nan
     written = {}
     for name, stage in STAGES.items():
-        before = {key: at.copy() for key, at in _derived_fields(marked).items()}
+        before = {key: array.copy() for key, array in _derived_fields(marked).items()}
         stage(model, marked)
         after = _derived_fields(marked).items()
         written[name] = [
-            key for key, at in after if not np.array_equal(at, before[key], equal_nan=True)
+            key for key, array in after if not np.array_equal(array, before[key], equal_nan=True)
         ]
     seen = {field for fields in written.values() for field in fields}
     return written | {
         "none": [
-            name for name, at in _derived_fields(marked).items() if at.size and name not in seen
+            name
+            for name, array in _derived_fields(marked).items()
+            if array.size and name not in seen
         ]
     }

@@ -6,7 +6,6 @@ lets it exit or crash without taking the simulation along.
 
 import contextlib
 import copy
-import dataclasses
 import importlib.util
 import os
 import socket
@@ -24,11 +23,11 @@ from mujoco_ros.access import Access
 from mujoco_ros.config.options import read_options
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.core.operations import edits, models, options, running
+from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Operation, Server, operation
 from mujoco_ros.errors import ConfigError, StateError
 from mujoco_ros.native import render
-from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.viewer.protocol import SHOWN_STATE, Frame, Verb
+from mujoco_ros.viewer.protocol import SHOWN_STATE, Snapshot, Verb
 from mujoco_ros.world.model_arrays import edited_arrays
 
 _OPERATIONS: dict[Verb, Operation[..., Any]] = {
@@ -65,47 +64,59 @@ def choose(settings: Settings) -> str:
     return settings.viewer
 
 
-@dataclasses.dataclass
 class _Shown:
-    """What the viewer has been sent."""
+    """What one viewer has been sent, so that a snapshot holds only what is new to it."""
 
-    load_count: int = 0
-    edit_count: int = 0
-    options_epoch: int = 0
-    edited: frozenset[str] = frozenset()
+    def __init__(self) -> None:
+        self._load_count = 0
+        self._edit_count = 0
+        self._options_epoch = 0
+        self._edited: set[str] = set()  # The arrays that ever differed from the compiled model's.
+
+    def forget_options(self) -> None:
+        self._options_epoch = 0
+
+    def snapshot(self, server: Server, scene: Scene) -> Snapshot:
+        world, loop = scene.sim.world, server.loop
+        is_new = self._load_count != server.loader.count
+        if is_new:
+            self._edited.clear()
+        edits = {}
+        if is_new or self._edit_count != scene.editor.edit_count:
+            self._edited.update(edited_arrays(world.arrays, world.pristine))
+            edits = {name: world.arrays[name].copy() for name in self._edited}
+        has_new_options = self._options_epoch != server.config.options_epoch
+        self._load_count = server.loader.count
+        self._edit_count = scene.editor.edit_count
+        self._options_epoch = server.config.options_epoch
+        return Snapshot(
+            model=copy.copy(world.model) if is_new else None,
+            edits=edits,
+            state={name: copy.copy(getattr(world.data, name)) for name in SHOWN_STATE},
+            options=vars(read_options(world.model.opt)) if has_new_options else {},
+            running=loop.running,
+            target_factor=loop.pacer.factor,
+            measured_factor=loop.pacer.measured(),
+        )
 
 
 @operation(Access.OPEN)
-def take_frame(server: Server, shown: _Shown) -> Frame | None:
-    """Open, because the viewer is the operator's own. Its input is not."""
-    if (scene := server.scene) is None:
-        return None
-    world, is_new = scene.sim.world, shown.load_count != server.load_count
-    arrays, effective = {}, {}
-    if is_new or shown.edit_count != scene.edit_count:
-        shown.edited = frozenset(edited_arrays(world.arrays, world.pristine)).union(
-            () if is_new else shown.edited
-        )
-        arrays = {name: world.arrays[name].copy() for name in shown.edited}
-    if shown.options_epoch != server.options_epoch:
-        effective = vars(read_options(world.model.opt))
-    shown.load_count, shown.edit_count, shown.options_epoch = (
-        server.load_count,
-        scene.edit_count,
-        server.options_epoch,
-    )
-    state = {name: copy.copy(getattr(world.data, name)) for name in SHOWN_STATE}
-    loop, model = server.loop, copy.copy(world.model) if is_new else None
-    return Frame(
-        model, arrays, state, effective, loop.running, loop.pacer.factor, loop.pacer.measured()
-    )
+def take_snapshot(server: Server) -> Snapshot | None:
+    """For the viewer that is the input's caller. Open, because a viewer is the operator's own."""
+    shown: _Shown = server.door.current.caller
+    return shown.snapshot(server, server.loader.scene) if server.loader.scene else None
 
 
 class ViewerLink:
+    """One viewer's process, and the thread that talks to it. `failed` is told if the viewer ends
+    before it has shown anything."""
+
     def __init__(self, server: Server, kind: str, failed: Callable[[Exception], None]) -> None:
-        """`failed` is told if the viewer ends before it has shown anything."""
-        self._server, self._kind, self._failed = server, kind, failed
-        self._shown, self._last_refusal = _Shown(), ""
+        self._server = server
+        self._kind = kind
+        self._failed = failed
+        self._shown = _Shown()
+        self._last_refusal = ""
         self._pipe, far_end = Pipe()
         port = server.config.settings.viewer_port
         command = [
@@ -130,35 +141,47 @@ class ViewerLink:
         self._process.wait()
 
     def _serve(self) -> None:
-        server, frames = self._server, 0
+        server, snapshots = self._server, 0
         with contextlib.suppress(EOFError, OSError, StateError), self._pipe:
             while True:
                 for verb, arguments in self._pipe.recv():
                     self._carry_out(verb, arguments)
-                if frames == 2 and self._kind == "web":
+                if snapshots == 2 and self._kind == "web":
                     server.log.info(
                         "the viewer is at http://localhost:%d", server.config.settings.viewer_port
                     )
-                frame = server.call(take_frame, "", self._shown)
-                frames += frame is not None
-                self._pipe.send(frame)
-        if server.loop.alive and frames < 2:
+                snapshot = self._take_snapshot()
+                snapshots += snapshot is not None
+                self._pipe.send(snapshot)
+        if server.loop.alive and snapshots < 2:
             self._failed(
                 ConfigError(f"viewer: the {self._kind} viewer could not start; use viewer:=none")
             )
         elif server.loop.alive:
             server.log.warning("the viewer has crashed; the simulation goes on without it")
 
+    def _take_snapshot(self) -> Snapshot | None:
+        """None also while the server is too busy to answer."""
+        try:
+            snapshot: Snapshot | None = self._server.door.call(
+                take_snapshot.input(), "", self._shown
+            )
+        except StateError:
+            if not self._server.loop.alive:
+                raise
+            return None
+        return snapshot
+
     def _carry_out(self, verb: Verb, arguments: tuple[Any, ...]) -> None:
-        if verb == "quit":
-            self._server.close_soon()
+        if verb == "quit":  # Whoever can close the window could end the process too.
+            self._server.request_as_owner(running.shutdown)
             return
-        arguments = (StepRequest(1),) if verb == "step" else arguments
+        arguments = (1,) if verb == "step" else arguments
         self._server.request(_OPERATIONS[verb], "", *arguments).add_done_callback(self._report)
 
     def _report(self, done: Future[Any]) -> None:
         if error := done.exception():
-            self._shown.options_epoch = 0  # So that a refused edit snaps back.
+            self._shown.forget_options()  # So that a refused edit snaps back.
             if str(error) != self._last_refusal:
                 self._last_refusal = str(error)
                 self._server.log.warning("viewer: %s", error)

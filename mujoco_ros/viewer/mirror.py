@@ -7,21 +7,23 @@ from mujoco_ros.config.options import read_options, write_options
 from mujoco_ros.model.names import Names
 from mujoco_ros.sim.edits.bodies import BodyChange, is_free
 from mujoco_ros.sim.edits.poses import Pose
-from mujoco_ros.viewer.protocol import Frame, Input
+from mujoco_ros.viewer.protocol import Input, Snapshot
 
 
 class Mirror:
+    """A copy of the server's world, which a viewer draws and its user may edit."""
+
     def __init__(self, model: mujoco.MjModel) -> None:
         self.model, self.data, self._names = model, mujoco.MjData(model), Names(model)
         self._free = [body for body in range(model.nbody) if is_free(model, body)]
         self._was_pushing = False
 
-    def show(self, frame: Frame) -> None:
+    def show(self, snapshot: Snapshot) -> None:
         model, data = self.model, self.data
-        for name, values in frame.edits.items():
+        for name, values in snapshot.edits.items():
             getattr(model, name)[...] = values
-        write_options(model.opt, frame.options)
-        for name, values in frame.state.items():
+        write_options(model.opt, snapshot.options)
+        for name, values in snapshot.state.items():
             setattr(data, name, values)
         data.time = max(data.time, 1e-12)  # A time of 0 then means that the viewer has reset.
         mujoco.mj_forward(model, data)

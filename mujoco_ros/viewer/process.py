@@ -10,13 +10,15 @@ from typing import Protocol
 
 from mujoco_ros.native import stepper
 from mujoco_ros.viewer.mirror import Mirror
-from mujoco_ros.viewer.protocol import Frame, Input
+from mujoco_ros.viewer.protocol import Input, Snapshot
 
 _SECONDS_PER_FRAME = 1 / 30
 
 
 class _Screen(Protocol):
-    def sync(self, mirror: Mirror, frame: Frame) -> list[Input]: ...
+    """A window or a page. It draws the mirror, and gives what its own controls were told."""
+
+    def sync(self, mirror: Mirror, snapshot: Snapshot) -> list[Input]: ...
 
 
 def _open(kind: str, mirror: Mirror, port: int) -> _Screen:
@@ -29,20 +31,20 @@ def _open(kind: str, mirror: Mirror, port: int) -> _Screen:
     return Window(mirror)
 
 
-def _show(kind: str, pipe: "Connection[list[Input], Frame | None]", port: int) -> None:
+def _show(kind: str, pipe: "Connection[list[Input], Snapshot | None]", port: int) -> None:
     mirror, screen = None, None
     inputs: list[Input] = []
     while True:
-        next_frame = time.monotonic() + _SECONDS_PER_FRAME
+        next_turn = time.monotonic() + _SECONDS_PER_FRAME
         pipe.send(inputs)
-        frame, inputs = pipe.recv(), []
-        if frame is not None:
-            mirror = Mirror(frame.model) if frame.model is not None else mirror
+        snapshot, inputs = pipe.recv(), []
+        if snapshot is not None:
+            mirror = Mirror(snapshot.model) if snapshot.model is not None else mirror
             assert mirror is not None
-            mirror.show(frame)
+            mirror.show(snapshot)
             screen = screen or _open(kind, mirror, port)
-            inputs = screen.sync(mirror, frame) + mirror.inputs()
-        time.sleep(max(0.0, next_frame - time.monotonic()))
+            inputs = screen.sync(mirror, snapshot) + mirror.inputs()
+        time.sleep(max(0.0, next_turn - time.monotonic()))
 
 
 if __name__ == "__main__":

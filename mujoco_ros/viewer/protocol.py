@@ -1,4 +1,4 @@
-"""What crosses the pipe. The viewer sends a list of inputs, and the server answers with a frame."""
+"""What crosses the pipe. The viewer sends a list of inputs, and gets a snapshot back."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,7 +13,9 @@ Input = tuple[Verb, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
-class Frame:
+class Snapshot:
+    """What a viewer needs in order to draw the present state."""
+
     model: mujoco.MjModel | None  # Only when it is a new one.
     edits: dict[str, Any]  # Model arrays, when they have changed.
     state: dict[str, Any]

@@ -4,7 +4,7 @@ from mujoco.studio import launch_web, messages, plugin, sim, viewer_protocol
 from mujoco.studio.app import plugins as app
 
 from mujoco_ros.viewer.mirror import Mirror
-from mujoco_ros.viewer.protocol import Frame, Input
+from mujoco_ros.viewer.protocol import Input, Snapshot
 
 _RUNNING, _PAUSED = sim.PauseState.UNPAUSED, sim.PauseState.NORMAL_PAUSED
 _takes_over = messages.handler(priority=messages.Priority.CRITICAL)
@@ -48,6 +48,8 @@ class _Controls(plugin.SimPlugin):
 
 
 class WebPage:
+    """MuJoCo Studio, served on a loopback port."""
+
     def __init__(self, port: int) -> None:
         self._controls = _Controls()
         config = viewer_protocol.ViewerConfig(
@@ -55,15 +57,15 @@ class WebPage:
         )
         self._handle = launch_web.launch(config, plugins=[app.App(), self._controls])
 
-    def sync(self, mirror: Mirror, frame: Frame) -> list[Input]:
+    def sync(self, mirror: Mirror, snapshot: Snapshot) -> list[Input]:
         if not self._handle.is_running():
             return [("quit", ())]
         controls = self._controls
-        speed = 100 * frame.target_factor if frame.target_factor > 0 else 100.0
+        speed = 100 * snapshot.target_factor if snapshot.target_factor > 0 else 100.0
         real = messages.StepControlSnapshot(
-            pause_state=_RUNNING if frame.running else _PAUSED,
+            pause_state=_RUNNING if snapshot.running else _PAUSED,
             speed=speed,
-            speed_measured=round(100 * frame.measured_factor) * frame.running,
+            speed_measured=round(100 * snapshot.measured_factor) * snapshot.running,
         )
         if real != controls.shown:
             controls.shown = real

@@ -1,7 +1,8 @@
 """What a model's own actuators can do for one joint."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import mujoco
 
@@ -30,21 +31,32 @@ class Linear:
         )
 
 
-@dataclass
-class JointActuators:
-    every: list[int] = field(default_factory=list)  # Through fixed tendons too.
-    position: Linear | None = None
-    velocity: Linear | None = None
-    motor: Linear | None = None
-    low: float = -math.inf  # The joint's effort limit.
+class Reach(NamedTuple):
+    """The joint forces that controls can bring about: from `low` to `high`, less kp q + kv dq."""
+
+    low: float = -math.inf
     high: float = math.inf
+    kp: float = 0.0
+    kv: float = 0.0
+
+
+@dataclass(frozen=True)
+class JointActuators:
+    """The actuators of one hinge or slide joint, and the first of each kind among them."""
+
+    every: list[int]  # Through fixed tendons too.
+    position: Linear | None
+    velocity: Linear | None
+    motor: Linear | None
+    low: float  # The joint's effort limit.
+    high: float
 
 
 def _linear(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:
     gain_type, bias_type = model.actuator_gaintype[actuator], model.actuator_biastype[actuator]
     if model.actuator_plugin[actuator] >= 0 or bias_type > int(_BIAS.mjBIAS_AFFINE):
         return None
-    bias = [float(x) * (bias_type != 0) for x in model.actuator_biasprm[actuator, :3]]
+    bias = model.actuator_biasprm[actuator, :3].tolist() if bias_type else [0.0, 0.0, 0.0]
     if gain_type == int(_GAIN.mjGAIN_PID) and model.actuator_ctrlspec[actuator] & 1:
         gain = -bias[1]  # Its first input is the position.
     elif gain_type == int(_GAIN.mjGAIN_FIXED):
@@ -65,7 +77,7 @@ def _moment_arm(model: mujoco.MjModel, actuator: int, joint: int) -> float:
     target = model.actuator_trnid[actuator, 0]
     gear = float(model.actuator_gear[model.actuator_outadr[actuator], 0])
     if model.actuator_trntype[actuator] in _ON_JOINT:
-        return gear * bool(target == joint)
+        return gear if target == joint else 0.0
     if model.actuator_trntype[actuator] == int(_TRN.mjTRN_TENDON):
         start = model.tendon_adr[target]
         for wrap in range(start, start + model.tendon_num[target]):
@@ -87,35 +99,91 @@ def _force_range(
     return [low, high]
 
 
+def _kind(linear: Linear, dynamics: int) -> str:
+    """`position`, `velocity`, `motor`, or nothing if its force does not follow its control."""
+    if linear.kp > 0 and dynamics in (*_FOLLOWS_CTRL, int(_DYN.mjDYN_PID)):
+        return "position"
+    if linear.kp == 0 and dynamics in _FOLLOWS_CTRL:
+        return "velocity" if linear.kv > 0 else "motor"
+    return ""
+
+
 def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
     """For a hinge or slide joint."""
-    found = JointActuators()
-    ranges = []
+    every, ranges = [], []
+    kinds: dict[str, Linear] = {}
     nearby = (model.actuator_trnid[:, 0] == joint) | (
         model.actuator_trntype == int(_TRN.mjTRN_TENDON)
     )
     for actuator in map(int, nearby.nonzero()[0]):
         if not (arm := _moment_arm(model, actuator, joint)):
             continue
-        found.every.append(actuator)
+        every.append(actuator)
         direct = model.actuator_trntype[actuator] in _ON_JOINT
         linear = _linear(model, actuator, arm) if direct else None
-        dynamics = model.actuator_dyntype[actuator]
-        motor = None
-        if linear and linear.kp > 0 and dynamics in (*_FOLLOWS_CTRL, int(_DYN.mjDYN_PID)):
-            found.position = found.position or linear
-        elif linear and linear.kp == 0 and dynamics in _FOLLOWS_CTRL:
-            if linear.kv > 0:
-                found.velocity = found.velocity or linear
-            else:
-                found.motor, motor = found.motor or linear, linear
-        ranges.append(_force_range(model, actuator, arm, motor))
-    if ranges:
-        found.low, found.high = map(sum, zip(*ranges, strict=True))
+        kind = _kind(linear, model.actuator_dyntype[actuator]) if linear else ""
+        if linear and kind:
+            kinds.setdefault(kind, linear)
+        ranges.append(_force_range(model, actuator, arm, linear if kind == "motor" else None))
+    low, high = map(sum, zip(*ranges, strict=True)) if ranges else (-math.inf, math.inf)
     if model.jnt_actfrclimited[joint]:
-        low, high = model.jnt_actfrcrange[joint].tolist()
-        found.low, found.high = max(found.low, low), min(found.high, high)
-    return found
+        joint_low, joint_high = model.jnt_actfrcrange[joint].tolist()
+        low, high = max(low, joint_low), min(high, joint_high)
+    return JointActuators(
+        every, kinds.get("position"), kinds.get("velocity"), kinds.get("motor"), low, high
+    )
+
+
+def is_enabled(model: mujoco.MjModel, actuator: int) -> bool:
+    group = int(model.actuator_group[actuator])
+    return not (0 <= group < 31 and model.opt.disableactuator >> group & 1)
+
+
+def _acts_at_once(model: mujoco.MjModel, actuator: int) -> bool:
+    lags = model.actuator_dyntype[actuator] or model.actuator_delay[actuator]
+    return not lags and is_enabled(model, actuator)
+
+
+def direct_reach(model: mujoco.MjModel, joint: int, own: JointActuators) -> Reach | None:
+    """None unless the joint has actuators, each on it alone, linear, and without lag."""
+    parts = []
+    for actuator in own.every:
+        linear = _linear(model, actuator, _moment_arm(model, actuator, joint))
+        direct = model.actuator_trntype[actuator] in _ON_JOINT
+        if not (linear and direct and _acts_at_once(model, actuator)):
+            return None
+        limited = model.actuator_ctrllimited[linear.ctrl]
+        controls = model.actuator_ctrlrange[linear.ctrl] if limited else (-math.inf, math.inf)
+        low, high = sorted(float(ctrl) * linear.gain + linear.offset for ctrl in controls)
+        parts.append(Reach(low, high, linear.kp, linear.kv))
+    return Reach(*map(sum, zip(*parts, strict=True))) if parts else None
+
+
+def _moves_as_one(model: mujoco.MjModel, tendon: int, joint: int) -> bool:
+    """Whether equality constraints tie the other joints of a fixed tendon to this one."""
+    tied = {joint}
+    for index in (model.eq_active0 & (model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT))).nonzero()[0]:
+        if joint in (pair := (model.eq_obj1id[index], model.eq_obj2id[index])):
+            tied.update(pair)
+    return tied.issuperset(model.wrap_objid[model.tendon_adr[tendon] :][: model.tendon_num[tendon]])
+
+
+def acts_like_a_motor(model: mujoco.MjModel, joint: int, own: JointActuators) -> bool:
+    """Whether a force on this joint alone, within its limits, is one that its actuators could give.
+    That holds for a gripper's tendon too, if its fingers move as one and its force is limited."""
+    if direct_reach(model, joint, own) is not None:
+        return True
+    return (
+        math.isfinite(own.high - own.low)
+        and bool(own.every)
+        and all(
+            model.actuator_trntype[actuator] == int(_TRN.mjTRN_TENDON)
+            and _linear(model, actuator, 1.0)
+            and _acts_at_once(model, actuator)
+            and _moves_as_one(model, model.actuator_trnid[actuator, 0], joint)
+            for actuator in own.every
+        )
+    )
 
 
 def _tendon_length(model: mujoco.MjModel, data: mujoco.MjData, tendon: int) -> float:

@@ -42,6 +42,8 @@ def _resolve(
 
 @dataclass(frozen=True)
 class InitialState:
+    """Where an episode starts: a keyframe, then positions and velocities by joint id."""
+
     keyframe: int  # -1 for none.
     rest: dict[int, Floats]  # Stands in for a keyframe.
     positions: dict[int, Floats]

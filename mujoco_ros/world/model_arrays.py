@@ -19,10 +19,12 @@ def _candidates() -> list[str]:
 def editable_arrays(model: mujoco.MjModel) -> dict[str, NDArray[Any]]:
     """Views into the model, by field name."""
     fields = ((name, getattr(model, name)) for name in _candidates())
-    return {name: at for name, at in fields if isinstance(at, np.ndarray) and at.size}
+    return {name: array for name, array in fields if isinstance(array, np.ndarray) and array.size}
 
 
 def edited_arrays(
     arrays: dict[str, NDArray[Any]], pristine: dict[str, NDArray[Any]]
 ) -> dict[str, NDArray[Any]]:
-    return {name: at for name, at in arrays.items() if at.tobytes() != pristine[name].tobytes()}
+    return {
+        name: array for name, array in arrays.items() if array.tobytes() != pristine[name].tobytes()
+    }

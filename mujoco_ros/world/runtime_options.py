@@ -1,4 +1,4 @@
-"""Commits a patch of Runtime Options to a world, or leaves the world as it was."""
+"""Tries a patch of Runtime Options on a world, and leaves the world as it was."""
 
 import mujoco
 import numpy as np
@@ -31,7 +31,8 @@ def trial_step(world: World, patch: Patch) -> str:
     write_options(model.opt, patch)
     try:
         trial = stepper.Stepper(model._address, scratch._address)
-        if trial.advance(1, 0.0, 0) == 1:
+        _, diverged = trial.advance(1, 0.0, 0)
+        if not diverged:
             if model.opt.enableflags & int(mujoco.mjtEnableBit.mjENBL_FWDINV):
                 mujoco.mj_inverse(model, scratch)  # A step skips it until something touches.
             return ""
@@ -49,6 +50,6 @@ def check_patch(world: World, patch: Patch) -> None:
     if not patch or not (failure := trial_step(world, patch)) or trial_step(world, {}) == failure:
         return
     for name in patch:
-        if not trial_step(world, {other: at for other, at in patch.items() if other != name}):
+        if not trial_step(world, {other: patch[other] for other in patch if other != name}):
             raise ConfigError(f"{name}: {failure}")
     raise ConfigError(f"{next(iter(patch))}: {failure}")

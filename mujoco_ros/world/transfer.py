@@ -1,30 +1,49 @@
 """Carries state, edits and options from one world to another that has some of the same elements."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
 from mujoco_ros.model.assembly import Ids
 from mujoco_ros.model.placement import share_options
-from mujoco_ros.world import derived
+from mujoco_ros.world import derived, references
 from mujoco_ros.world.model_arrays import edited_arrays
 from mujoco_ros.world.world import World
 
 Rows = tuple[NDArray[np.intp], NDArray[np.intp]]  # Matching indices in the old and the new world.
 
-# Index spaces that elements have a share of: the kind, its addresses, and the size of the space.
+
+class _Space(NamedTuple):
+    """An array of which each element of one kind has a range."""
+
+    kind: str
+    addresses: str  # The model's field that says where each range starts.
+    size: str
+    shared_with: str = ""  # The addresses of other elements that have ranges in it too.
+
+
 _SPACES = {
-    "qpos": ("joints", "jnt_qposadr", "nq"),
-    "dofs": ("joints", "jnt_dofadr", "nv"),
-    "mocap": ("bodies", "body_mocapid", "nmocap"),
-    "ctrl": ("actuators", "actuator_ctrladr", "nu"),
-    "outputs": ("actuators", "actuator_outadr", "nout"),
-    "act": ("actuators", "actuator_actadr", "na"),
-    "heights": ("hfields", "hfield_adr", "nhfielddata"),
-    "texels": ("textures", "tex_adr", "ntexdata"),
+    "qpos": _Space("joints", "jnt_qposadr", "nq"),
+    "dofs": _Space("joints", "jnt_dofadr", "nv"),
+    "mocap": _Space("bodies", "body_mocapid", "nmocap"),
+    "ctrl": _Space("actuators", "actuator_ctrladr", "nu"),
+    "outputs": _Space("actuators", "actuator_outadr", "nout"),
+    "act": _Space("actuators", "actuator_actadr", "na"),
+    "wraps": _Space("tendons", "tendon_adr", "nwrap"),
+    "numbers": _Space("numerics", "numeric_adr", "nnumericdata"),
+    "heights": _Space("hfields", "hfield_adr", "nhfielddata"),
 }
+_ASSET_DATA = {
+    "tex_data": _Space("textures", "tex_adr", "ntexdata"),
+    "mesh_vert": _Space("meshes", "mesh_vertadr", "nmeshvert"),
+}
+_HISTORIES = (
+    _Space("actuators", "actuator_historyadr", "nhistory", "sensor_historyadr"),
+    _Space("sensors", "sensor_historyadr", "nhistory", "actuator_historyadr"),
+)
 _STATE = {
     "qpos": "qpos",
     "qvel": "dofs",
@@ -47,7 +66,7 @@ _KEYFRAME = {
     "key_ctrl": "ctrl",
     "key_act": "act",
 }
-# By the start of a model array's name; the first match counts.
+# What the rows of a model array belong to, by the start of its name; the first match counts.
 _PROPERTIES = {
     **dict.fromkeys(["actuator_ctrlrange", "actuator_ctrllimited"], "ctrl"),
     **dict.fromkeys(["actuator_gear", "actuator_acc0", "actuator_length"], "outputs"),
@@ -62,112 +81,41 @@ _PROPERTIES = {
     "light_": "lights",
     "eq_": "equalities",
     "tendon_": "tendons",
+    "wrap_": "wraps",
     "sensor_": "sensors",
     "pair_": "pairs",
     "mat_": "materials",
+    "numeric_data": "numbers",
     "hfield_data": "heights",
     "hfield_": "hfields",
+    "flex_": "flexes",
 }
-_JOINED = {1: "bodies", 3: "joints", 6: "sites", 18: "tendons"}  # By mjtObj.
+# These are derived anew, and mean something in one model only.
+_NOT_CARRIED = ("adr", "num", "treeid", "actuatorid")
 
 
-def _shares(addresses: NDArray[Any], all_starts: NDArray[Any], size: int) -> list[range]:
+def _shares(model: mujoco.MjModel, space: _Space) -> list[range]:
     """Each element's range, which ends where the next one's starts."""
-    bounds = np.unique(np.append(all_starts, size))
-    ends = bounds[np.minimum(np.searchsorted(bounds, addresses, side="right"), len(bounds) - 1)]
+    starts = getattr(model, space.addresses)
+    others = getattr(model, space.shared_with or space.addresses)
+    edges = np.unique(np.concatenate([starts, others, [getattr(model, space.size)]]))
+    ends = edges[np.minimum(np.searchsorted(edges, starts, side="right"), len(edges) - 1)]
     return [
         range(start, end) if start >= 0 else range(0)
-        for start, end in zip(addresses, ends, strict=True)
+        for start, end in zip(starts, ends, strict=True)
     ]
 
 
 class Transfer:
+    """The elements that two worlds have in common, and the copying of what belongs to them."""
+
     def __init__(self, old: World, old_ids: Ids, new: World, new_ids: Ids) -> None:
-        self._old, self._new = old, new
+        self._old = old
+        self._new = new
         self._matches = {
             kind: {index: new_ids[kind][key] for key, index in ids.items() if key in new_ids[kind]}
             for kind, ids in old_ids.items()
         }
-
-    def _ranges(
-        self, kind: str, field: str, size: str, beside: str = ""
-    ) -> Iterator[tuple[slice, slice]]:
-        old, new = (
-            _shares(
-                getattr(at, field),
-                np.append(getattr(at, field), getattr(at, beside or field)),
-                getattr(at, size),
-            )
-            for at in (self._old.model, self._new.model)
-        )
-        for before, after in self._matches[kind].items():
-            if len(old[before]) == len(new[after]):
-                yield (
-                    slice(old[before].start, old[before].stop),
-                    slice(new[after].start, new[after].stop),
-                )
-
-    def _rows(self, space: str) -> Rows:
-        if space in self._matches:
-            pairs = list(self._matches[space].items())
-        else:
-            ranges = self._ranges(*_SPACES[space])
-            pairs = [
-                (at, to.start + at - fro.start)
-                for fro, to in ranges
-                for at in range(fro.start, fro.stop)
-            ]
-        before, after = np.array(pairs, np.intp).reshape(-1, 2).T
-        return before, after
-
-    def _edits(self) -> None:
-        old, new = self._old, self._new
-        edits = edited_arrays(old.arrays, old.pristine)
-        aabb, ipos = new.model.geom_aabb.copy(), new.model.body_ipos.copy()
-        for name, values in edits.items():
-            space = next(
-                (space for start, space in _PROPERTIES.items() if name.startswith(start)), None
-            )
-            if space is None or name not in new.arrays:
-                continue
-            before, after = self._rows(space)
-            changed = (values != old.pristine[name]).reshape(len(values), -1).any(axis=1)[before]
-            new.arrays[name][after[changed]] = values[before[changed]]
-            if name in ("eq_obj1id", "eq_obj2id"):
-                self._rejoin(name, before[changed], after[changed])
-        for before_range, after_range in self._ranges(*_SPACES["texels"]):
-            new.model.tex_data[after_range] = old.model.tex_data[before_range]
-        if edits:
-            derived.update_constants(new.model)
-            derived.refit_changed(new.model, aabb, ipos)
-
-    def _rejoin(self, field: str, before: NDArray[np.intp], after: NDArray[np.intp]) -> None:
-        """A constraint that was given other elements keeps them, as far as they still exist."""
-        model = self._new.model
-        for old, new in zip(before, after, strict=True):
-            kind = _JOINED.get(model.eq_objtype[new]) or (
-                "joints" if model.eq_type[new] == 2 else "tendons"
-            )
-            target = self._matches[kind].get(self._old.arrays[field][old])
-            self._new.arrays[field][new] = (
-                self._new.pristine[field][new] if target is None else target
-            )
-            if target is None:
-                self._new.data.eq_active[new] = False
-
-    def _state(self) -> None:
-        old, new = self._old.data, self._new.data
-        new.time = old.time
-        for name, space in _STATE.items():
-            before, after = self._rows(space)
-            getattr(new, name)[after] = getattr(old, name)[before]
-        history = ("actuator_historyadr", "sensor_historyadr")
-        for kind, fields in (("actuators", history), ("sensors", history[::-1])):
-            for before_range, after_range in self._ranges(kind, fields[0], "nhistory", fields[1]):
-                new.history[after_range] = old.history[before_range]
-        for name in _APPENDED:
-            if hasattr(old, name) and len(source := getattr(old, name)) <= len(getattr(new, name)):
-                getattr(new, name)[: len(source)] = source
 
     def keyframes(self) -> None:
         """MuJoCo 3.14 empties them when a body is deleted, and leaves out a spawned body's pose.
@@ -184,7 +132,76 @@ class Transfer:
     def run(self) -> None:
         old, new = self._old, self._new
         share_options(old.model.opt, new.model.opt)
-        self._state()
-        self._edits()
-        new.drive.gains = dict(old.drive.gains)
-        new.drive.hold(old.drive.held)
+        new.model_edits.live["vis"][...] = old.model_edits.live["vis"]
+        new.model_edits.accept()
+        self._copy_state()
+        self._copy_edits()
+        if edited := new.model_edits.edited():
+            derived.update(new, edited)
+            new.model_edits.accept()
+        derived.wake(new)
+        new.drive.take_over(old.drive)
+
+    def _ranges(self, space: _Space) -> Iterator[tuple[range, range]]:
+        old, new = _shares(self._old.model, space), _shares(self._new.model, space)
+        for before, after in self._matches[space.kind].items():
+            if len(old[before]) == len(new[after]):
+                yield old[before], new[after]
+
+    def _rows(self, space: str) -> Rows:
+        if space in self._matches:
+            pairs = list(self._matches[space].items())
+        else:
+            ranges = self._ranges(_SPACES[space])
+            pairs = [pair for old, new in ranges for pair in zip(old, new, strict=True)]
+        before, after = np.array(pairs, np.intp).reshape(-1, 2).T
+        return before, after
+
+    def _copy_ranges(self, space: _Space, source: NDArray[Any], target: NDArray[Any]) -> None:
+        for before, after in self._ranges(space):
+            target[after.start : after.stop] = source[before.start : before.stop]
+
+    def _copy_state(self) -> None:
+        old, new = self._old.data, self._new.data
+        new.time = old.time
+        for name, space in _STATE.items():
+            before, after = self._rows(space)
+            getattr(new, name)[after] = getattr(old, name)[before]
+        for history in _HISTORIES:
+            self._copy_ranges(history, old.history, new.history)
+        for name in _APPENDED:
+            if hasattr(old, name) and len(source := getattr(old, name)) <= len(getattr(new, name)):
+                getattr(new, name)[: len(source)] = source
+
+    def _space_of(self, name: str) -> str | None:
+        spaces = (space for start, space in _PROPERTIES.items() if name.startswith(start))
+        space = next(spaces, None)
+        if space == "flexes" and len(self._old.arrays[name]) != self._old.model.nflex:
+            return None  # Its rows are vertices or elements.
+        return space if name in self._new.arrays and not name.endswith(_NOT_CARRIED) else None
+
+    def _copy_edits(self) -> None:
+        old, new = self._old, self._new
+        for name, values in edited_arrays(old.arrays, old.pristine).items():
+            if (space := self._space_of(name)) is None:
+                continue
+            before, after = self._rows(space)
+            edited = (values != old.pristine[name]).reshape(len(values), -1).any(axis=1)[before]
+            new.arrays[name][after[edited]] = values[before[edited]]
+            if name in references.FIELDS:
+                for old_row, new_row in zip(before[edited], after[edited], strict=True):
+                    self._map_ids(name, old_row, new_row)
+        for name, asset in _ASSET_DATA.items():
+            self._copy_ranges(asset, getattr(old.model, name), getattr(new.model, name))
+
+    def _map_ids(self, name: str, old_row: int, new_row: int) -> None:
+        """A row that was pointed at other elements keeps them, as far as they still exist."""
+        kind = references.kind_named_by(self._old.model, name, old_row)
+        matches = {-1: -1, **self._matches.get(kind, {})}
+        ids = self._old.arrays[name][old_row]
+        if all(index in matches for index in np.ravel(ids)):
+            self._new.arrays[name][new_row] = np.vectorize(matches.get)(ids)
+            return
+        self._new.arrays[name][new_row] = self._new.pristine[name][new_row]
+        if name.startswith("eq_"):
+            self._new.data.eq_active[new_row] = False

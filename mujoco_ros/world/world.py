@@ -1,6 +1,7 @@
 """One compiled model with its data."""
 
 import functools
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -9,61 +10,81 @@ from numpy.typing import NDArray
 from mujoco_ros.errors import DivergenceError
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
-from mujoco_ros.world.actuators import joint_actuators
 from mujoco_ros.world.drive import Drive
 from mujoco_ros.world.model_arrays import editable_arrays
+from mujoco_ros.world.robot import robot_joints
+from mujoco_ros.world.tracker import Tracker
 
 Floats = NDArray[np.float64]
 
+# The fields of mjData that others write to.
+STATE = frozenset(("qpos", "qvel", "act", "eq_active"))
+MOCAP = frozenset(("mocap_pos", "mocap_quat"))
+_INPUTS = ("ctrl", "qfrc_applied", "xfrc_applied", "userdata")
+
+
+class _JointAddresses(NamedTuple):
+    """Some joints, with their places in qpos and among the degrees of freedom."""
+
+    names: tuple[str, ...]
+    positions: NDArray[np.intp]
+    dofs: NDArray[np.intp]
+
 
 class World:
-    def __init__(self, model: mujoco.MjModel) -> None:
+    """A compiled model, its data, the stepper and the drive for them, and what was edited.
+
+    `arrays` are views of the model's editable properties, and `pristine` their compiled values.
+    `model_edits` and `data_edits` show what has been written since it was last taken up; the
+    former also has the structs `opt`, `vis` and `stat`, as bytes.
+    """
+
+    def __init__(self, model: mujoco.MjModel, evaluating: bool = False) -> None:
         self.model = model
-        self.data = mujoco.MjData(model)
+        self.data = data = mujoco.MjData(model)
         self.names = Names(model)
-        self.stepper = stepper.Stepper(model._address, self.data._address)
-        self.drive = Drive(model, self.data, self.names, self.stepper)
+        self.stepper = stepper.Stepper(model._address, data._address)
+        self.drive = Drive(model, data, self.names, self.stepper, within_reach=evaluating)
         self.arrays = editable_arrays(model)
         self.pristine = {name: array.copy() for name, array in self.arrays.items()}
-        data = self.data
-        self._state = [data.qpos, data.qvel, data.act, data.mocap_pos, data.mocap_quat]
-        self._state += [data.eq_active]
+        self.model_edits = Tracker(
+            self.arrays | stepper.model_structs(model), bulky=("hfield_data", "key_")
+        )
+        self.data_edits = Tracker(
+            {name: getattr(data, name) for name in (*STATE, *MOCAP, *_INPUTS)}
+        )
+        self._qpos = data.qpos
+        self._qvel = data.qvel
         self._forces = (data.qfrc_actuator, self.stepper.drive_force())
 
     @functools.cached_property
-    def _scalar_joints(self) -> tuple[tuple[str, ...], NDArray[np.intp], NDArray[np.intp]]:
-        """The named hinge and slide joints, with their addresses in qpos and in qvel."""
-        joints = self.names.scalar_joints()
-        ids, model = list(joints.values()), self.model
-        return tuple(joints), model.jnt_qposadr[ids].astype(int), model.jnt_dofadr[ids].astype(int)
+    def robot_joints(self) -> dict[str, int]:
+        """The named hinge and slide joints, less those of things that nothing actuates."""
+        return robot_joints(self.model, self.names.scalar_joints())
+
+    def _addresses(self, joints: dict[str, int]) -> _JointAddresses:
+        ids = list(joints.values())
+        positions = self.model.jnt_qposadr[ids].astype(np.intp)
+        return _JointAddresses(tuple(joints), positions, self.model.jnt_dofadr[ids].astype(np.intp))
 
     @functools.cached_property
-    def passive_joints(self) -> frozenset[str]:
-        """Those of the kinematic trees without an actuator, if any tree has one."""
-        model, joints = self.model, self.names.scalar_joints()
-        trees = {name: model.dof_treeid[model.jnt_dofadr[joint]] for name, joint in joints.items()}
-        driven = {
-            trees[name] for name, joint in joints.items() if joint_actuators(model, joint).every
-        }
-        return frozenset(name for name in joints if driven and trees[name] not in driven)
+    def _of_all_joints(self) -> _JointAddresses:
+        return self._addresses(self.names.scalar_joints())
+
+    @functools.cached_property
+    def _of_robot_joints(self) -> _JointAddresses:
+        return self._addresses(self.robot_joints)
 
     def joint_forces(self) -> Floats:
         """What actuators and the drive apply to each degree of freedom. Needs Stage.ACTUATION."""
         forces: Floats = np.add(*self._forces)
         return forces
 
-    def joint_state(self) -> tuple[tuple[str, ...], Floats, Floats, Floats]:
+    def joint_state(self, robot_only: bool) -> tuple[tuple[str, ...], Floats, Floats, Floats]:
         """Names, positions, velocities and forces of the named hinge and slide joints."""
-        names, positions, dofs = self._scalar_joints
-        qpos, qvel = self._state[:2]
-        return names, qpos.take(positions), qvel.take(dofs), self.joint_forces().take(dofs)
-
-    def state_fingerprint(self) -> bytes:
-        """Differs when the state does. Controls and applied forces are inputs, not state."""
-        return b"".join(array.tobytes() for array in self._state)
-
-    def model_fingerprint(self) -> bytes:
-        return b"".join(array.data for array in self.arrays.values())
+        names, positions, dofs = self._of_robot_joints if robot_only else self._of_all_joints
+        forces = self.joint_forces().take(dofs)
+        return names, self._qpos.take(positions), self._qvel.take(dofs), forces
 
     def divergence(self, time_ns: int) -> DivergenceError:
         """What the stepper's last failure was."""

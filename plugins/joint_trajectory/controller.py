@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 from pydantic import ConfigDict, Field
 
-from mujoco_ros import Access, ConfigError, Goal, JointTarget, Stage, messages
+from mujoco_ros import Access, AccessError, ConfigError, Goal, JointTarget, Stage, messages
 from mujoco_ros_plugins.joint_trajectory import goals
 from mujoco_ros_plugins.joint_trajectory.spline import Floats, Knot, Spline
 from mujoco_ros_plugins.rebinding import RebindingPlugin
@@ -18,11 +18,15 @@ _QUANTITIES = ("position", "velocity", "acceleration")
 
 
 class JointConstraints(Section):
+    """One joint's position tolerances, in rad or m."""
+
     trajectory: NotNegative = setting(0.0, "Largest position error on the way; 0 is unchecked.")
     goal: NotNegative = setting(0.05, "Largest position error at the end; 0 is unchecked.")
 
 
 class Constraints(Section):
+    """The tolerances for goals that give none. Any other key is a joint's name."""
+
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, JointConstraints] = Field(init=False)
 
@@ -33,6 +37,8 @@ class Constraints(Section):
 
 
 class JointTrajectorySettings(DrivingSettings):
+    """The settings of `joint_trajectory`."""
+
     joints: tuple[str, ...] = setting(..., "The joints that it moves.", min_length=1)
     allow_partial_joints_goal: bool = setting(False, "Joints that a goal leaves out hold still.")
     constraints: Constraints = Field(default_factory=Constraints)
@@ -42,6 +48,8 @@ class JointTrajectorySettings(DrivingSettings):
 
 @dataclass
 class _Judged:
+    """A goal with what it is judged by. Times are seconds of episode time."""
+
     goal: Goal
     path: Floats  # Tolerances, shape (3, joints).
     end: Floats
@@ -50,6 +58,8 @@ class _Judged:
 
 
 class JointTrajectory(RebindingPlugin):
+    """A trajectory controller with the action and the topic of ros2_controllers' own."""
+
     Config = JointTrajectorySettings
     config: JointTrajectorySettings
 
@@ -129,7 +139,7 @@ class JointTrajectory(RebindingPlugin):
             (constraints.model_extra or {}).get(name) or JointConstraints() for name in self._joints
         ]
         path, end = np.zeros((2, 3, len(own)))
-        path[0], end[0] = [at.trajectory for at in own], [at.goal for at in own]
+        path[0], end[0] = [joint.trajectory for joint in own], [joint.goal for joint in own]
         end[1] = constraints.stopped_velocity_tolerance
         lateness = messages.nanoseconds(request.goal_time_tolerance) / 1e9 or constraints.goal_time
         return _Judged(
@@ -142,12 +152,14 @@ class JointTrajectory(RebindingPlugin):
     def _on_goal(self, goal: Goal) -> None:
         try:
             spline = self._plan(goal.request.trajectory)
-            judged = self._judge(goal, spline)
+            self._start(spline, self._judge(goal, spline))
+        except AccessError as error:
+            goal.result.error_code, goal.result.error_string = goals.INVALID_GOAL, str(error)
+            raise
         except goals.GoalError as error:
             goal.result.error_code, goal.result.error_string = error.code, str(error)
             raise
         goal.on_cancel = lambda: self._stop("canceled", goals.SUCCESSFUL, "canceled")
-        self._start(spline, judged)
 
     def _on_topic(self, trajectory: Any) -> None:
         if trajectory.points:
@@ -156,14 +168,14 @@ class JointTrajectory(RebindingPlugin):
             self._stop("aborted", goals.INVALID_GOAL, "stopped by an empty trajectory")
 
     def _start(self, spline: Spline, judged: _Judged | None) -> None:
+        self._command(spline.sample(self._now), gated=True)
         self._end("aborted", goals.INVALID_GOAL, "preempted by a newer trajectory")
         self._spline, self._judged = spline, judged
         self._task.active = True
-        self._command(spline.sample(self._now))
 
-    def _command(self, desired: Floats) -> None:
+    def _command(self, desired: Floats, gated: bool = False) -> None:
         targets = map(JointTarget, *np.clip(desired[:2], -1e9, 1e9).tolist())
-        self.context.command_joints(dict(zip(self._joints, targets, strict=True)))
+        self.context.command_joints(dict(zip(self._joints, targets, strict=True)), gated=gated)
 
     def _update(self) -> None:
         assert self._spline is not None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mujoco_ros import RequestError, messages
+from mujoco_ros import RequestError, limits, messages
 from mujoco_ros_plugins.joint_trajectory.spline import Floats, Knot
 
 # FollowJointTrajectory's error codes.
@@ -15,11 +15,11 @@ SUCCESSFUL, INVALID_GOAL, INVALID_JOINTS, OLD_HEADER_TIMESTAMP = 0, -1, -2, -3
 PATH_TOLERANCE_VIOLATED, GOAL_TOLERANCE_VIOLATED = -4, -5
 
 _FIELDS = ("positions", "velocities", "accelerations", "effort")
-_MAX_POINTS = 100_000
-_LONGEST_DELAY_NS = 3600 * 10**9
 
 
 class GoalError(RequestError):
+    """A refusal, with the error code that the action's result has for it."""
+
     def __init__(self, code: int, message: str) -> None:
         super().__init__(message)
         self.code = code
@@ -58,8 +58,8 @@ def _derivatives(point: Any, number: int, columns: list[int], rest: Floats) -> l
 def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> list[Knot]:
     """`now` is where the motion starts; joints that the trajectory leaves out stay there."""
     times = [messages.nanoseconds(point.time_from_start) for point in trajectory.points]
-    if not 0 < len(times) <= _MAX_POINTS:
-        raise GoalError(INVALID_GOAL, f"a trajectory needs 1 to {_MAX_POINTS} points")
+    if not 0 < len(times) <= limits.TRAJECTORY_POINTS:
+        raise GoalError(INVALID_GOAL, f"a trajectory needs 1 to {limits.TRAJECTORY_POINTS} points")
     if times[0] < 0 or any(later <= earlier for earlier, later in itertools.pairwise(times)):
         raise GoalError(INVALID_GOAL, "time_from_start must grow from point to point")
     delay = (messages.nanoseconds(trajectory.header.stamp) or time_ns) - time_ns
@@ -67,7 +67,7 @@ def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> li
         raise GoalError(
             OLD_HEADER_TIMESTAMP, "the trajectory ends in the past; is use_sim_time set?"
         )
-    if delay > _LONGEST_DELAY_NS:
+    if delay > limits.TRAJECTORY_DELAY_SECONDS * 10**9:
         raise GoalError(
             INVALID_GOAL, "the trajectory starts over an hour from now; is use_sim_time set?"
         )
@@ -92,7 +92,7 @@ def unwrap(knots: list[Knot], positions: Floats, endless: Any) -> None:
 
 def tolerances_of(given: Sequence[Any], joints: Sequence[str], defaults: Floats) -> Floats:
     """Shape (3, joints). In a goal, 0 keeps the default and a negative value lifts it."""
-    limits = np.where(defaults > 0, defaults, math.inf)
+    bounds = np.where(defaults > 0, defaults, math.inf)
     for tolerance in given:
         (column,) = columns_of([tolerance.name], joints, allow_partial=True)
         for order, value in enumerate(
@@ -101,5 +101,5 @@ def tolerances_of(given: Sequence[Any], joints: Sequence[str], defaults: Floats)
             if math.isnan(value):
                 raise GoalError(INVALID_GOAL, f"a tolerance of '{tolerance.name}' is NaN")
             if value:
-                limits[order, column] = value if value > 0 else math.inf
-    return limits
+                bounds[order, column] = value if value > 0 else math.inf
+    return bounds

@@ -11,6 +11,8 @@ Floats = NDArray[np.float64]
 
 
 class Knot(NamedTuple):
+    """One point of a trajectory."""
+
     time: float  # Seconds of episode time.
     derivatives: list[list[float]]  # Positions, then velocities and accelerations if given.
 
@@ -20,15 +22,15 @@ def _coefficients(start: Knot, end: Knot) -> Floats:
     order = min(len(start.derivatives), len(end.derivatives))
     scales = (end.time - start.time) ** np.arange(order)[:, None]
     wanted = [np.array(knot.derivatives[:order]) * scales for knot in (start, end)]
-    conditions = [_basis(at, 2 * order)[:order] for at in (0.0, 1.0)]
+    conditions = [_basis(fraction, 2 * order)[:order] for fraction in (0.0, 1.0)]
     solution: Floats = np.linalg.solve(np.vstack(conditions), np.vstack(wanted)).astype(float)
     return solution
 
 
-def _basis(at: float, size: int) -> Floats:
-    """The powers of `at`, and their first and second derivatives."""
+def _basis(fraction: float, size: int) -> Floats:
+    """The powers of `fraction`, and their first and second derivatives."""
     n = np.arange(size)
-    powers = at ** np.maximum(n - np.arange(3)[:, None], 0)
+    powers = fraction ** np.maximum(n - np.arange(3)[:, None], 0)
     basis: Floats = powers * np.array([np.ones(size), n, n * (n - 1)])
     return basis
 

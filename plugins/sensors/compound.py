@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import ConfigError, Names, messages
-from mujoco_ros_plugins.frames import Frame
+from mujoco_ros_plugins.frames import TfFrame
 from mujoco_ros_plugins.sensors.single import Output, Read, frame_of_values, object_frame, type_name
 
 CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry", "magnetic_field"]
@@ -128,14 +128,14 @@ class _Filler:
             messages.set_xyz(vector, turned)
 
 
-def _attitude(frame: Frame) -> tuple[str, list[float]]:
+def _attitude(frame: TfFrame) -> tuple[str, list[float]]:
     """The body that a frame turns with, and its rotation in that body."""
     mount = frame.transform
     return (mount.parent, list(mount.quaternion)) if mount else (frame.name, [1, 0, 0, 0])
 
 
 def _check_frames(
-    kind: CompoundType, frames: dict[_Part, Frame], objects: list[Frame], place: str
+    kind: CompoundType, frames: dict[_Part, TfFrame], objects: list[TfFrame], place: str
 ) -> None:
     """Refuses sensors whose values do not belong in one message."""
     header = next(iter(frames.values()))

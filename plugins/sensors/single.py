@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import Names, Transform, messages
-from mujoco_ros_plugins.frames import WORLD, Frame, frame_of
+from mujoco_ros_plugins.frames import WORLD, TfFrame, frame_of
 
 Read = Callable[[str], Any]  # A sensor's values, by its name.
 _OBJ = mujoco.mjtObj
@@ -48,10 +48,10 @@ class Output:
     """What one topic carries: its sensors, and how their readings become its message."""
 
     kind: str  # The type of the message, as in `sensor_msgs/msg/Imu`.
-    frame: Frame
+    frame: TfFrame
     sensors: tuple[str, ...]
     fill: Callable[[Any, Read, Read], None]  # The message, the readings, and their variances.
-    other_frames: tuple[Frame, ...] = ()
+    other_frames: tuple[TfFrame, ...] = ()
     # For a message that is a header and one sensor's numbers: those, in the message's order.
     flatten: Callable[[Any], Any] | None = None
 
@@ -61,12 +61,12 @@ def type_name(model: mujoco.MjModel, sensor: int) -> str:
     return str(mujoco.mjtSensor(model.sensor_type[sensor]).name).removeprefix("mjSENS_").lower()
 
 
-def object_frame(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
+def object_frame(model: mujoco.MjModel, names: Names, sensor: int) -> TfFrame:
     """The frame of the site, body or geom that the sensor measures."""
     return frame_of(model, names, model.sensor_objtype[sensor], model.sensor_objid[sensor])
 
 
-def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
+def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> TfFrame:
     """The frame that a sensor's values are given in, or that the sensor belongs to."""
     kind, target = type_name(model, sensor), model.sensor_objid[sensor]
     if kind in _AT_SITE:
@@ -77,9 +77,9 @@ def frame_of_values(model: mujoco.MjModel, names: Names, sensor: int) -> Frame:
         body = model.jnt_bodyid[target]
         name = names.label("body", body)
         if kind != "ballquat":
-            return Frame(name)
+            return TfFrame(name)
         parent, rest = names.label("body", model.body_parentid[body]), f"{name}_rest"
-        return Frame(rest, Transform(parent, rest, model.body_pos[body], model.body_quat[body]))
+        return TfFrame(rest, Transform(parent, rest, model.body_pos[body], model.body_quat[body]))
     return WORLD
 
 

@@ -23,6 +23,11 @@ struct Pixels {
   std::unique_ptr<FrameLease> lease;
 };
 
+// Frame slots that are held for a capture to come.
+struct Room {
+  std::vector<std::shared_ptr<Frame>> frames;
+};
+
 void BindStatus(py::module_& module) {
   py::class_<FrameStatus>(module, "FrameStatus")
       .def_property_readonly("code", [](const FrameStatus& s) { return static_cast<int>(s.code); })
@@ -67,6 +72,9 @@ void BindCapture(py::module_& module) {
             return std::pair(std::move(status), std::move(pixels));
           },
           NoGil());
+  py::class_<Room>(module, "Room").def(py::init()).def("release", [](Room& room) {
+    room.frames.clear();
+  });
   py::class_<Consumer>(module, "Consumer")
       .def("pop", &Consumer::Pop)
       .def("captures", &Consumer::Captures);
@@ -98,6 +106,8 @@ void BindCore(py::module_& module) {
       .def("reconfigure", &RenderCore::Reconfigure)
       .def("mark_model_edited", &RenderCore::MarkModelEdited)
       .def("submit", &Submit)
+      .def("hold_room", [](RenderCore& core, const std::vector<std::size_t>& cameras,
+                           Room& room) { return core.HoldRoom(cameras, &room.frames); })
       .def("stop", &RenderCore::Stop, NoGil())
       .def("backend", &RenderCore::backend, NoGil())
       .def("status", &RenderCore::status)

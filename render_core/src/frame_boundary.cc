@@ -22,12 +22,14 @@ FrameStatus FrameBoundary::Admit(FrameCapacity need) const {
   if (need.slots > budget_.slots) {
     return {FrameStatusCode::kInvalidLayout,
             "configured frame slot capacity " + std::to_string(need.slots) +
-                " exceeds RenderCore frame boundary budget " + std::to_string(budget_.slots)};
+                " exceeds RenderCore frame boundary budget " + std::to_string(budget_.slots) +
+                "; use fewer cameras or planes, or raise render_budget.slots"};
   }
   if (need.bytes > budget_.bytes) {
     return {FrameStatusCode::kInvalidLayout,
             "configured frame byte capacity " + std::to_string(need.bytes) +
-                " exceeds RenderCore frame boundary byte budget " + std::to_string(budget_.bytes)};
+                " exceeds RenderCore frame boundary byte budget " + std::to_string(budget_.bytes) +
+                "; use smaller images or fewer planes, or raise render_budget.bytes"};
   }
   return {};
 }

@@ -119,6 +119,21 @@ FrameStatus RenderCore::Submit(const CaptureRequest& request, const mjModel* mod
   return result;
 }
 
+FrameStatus RenderCore::HoldRoom(const std::vector<std::size_t>& cameras,
+                                 std::vector<std::shared_ptr<Frame>>* held) {
+  std::vector<std::size_t> sizes;
+  for (const std::size_t camera : cameras) {
+    const CameraLayout& layout = cameras_.at(camera).layout;
+    for (int plane = 0; plane < kPlaneCount; ++plane) {
+      if ((layout.planes & Bit(plane)) != 0) sizes.push_back(layout.PlaneBytes(plane));
+    }
+  }
+  const std::uint64_t releases = boundary_->releases();
+  FrameStatus result = boundary_->Reserve(sizes, held);
+  if (result.code == FrameStatusCode::kFrameSlotsExhausted) boundary_->NoteRefusal(releases);
+  return result;
+}
+
 FrameStatus RenderCore::TrySubmit(const CaptureRequest& request, const mjModel* model, mjData* data,
                                   Capture* capture) {
   Camera& camera = cameras_[request.camera];

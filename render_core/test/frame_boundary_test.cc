@@ -36,9 +36,11 @@ TEST(Status, OnlyContextFailuresAreIntegrityFailures) {
 TEST(FrameBoundary, NamesTheBudgetThatIsExceeded) {
   const auto boundary = FrameBoundary::Create({4, 100});
   EXPECT_EQ(boundary->Reconfigure({5, 10}).message,
-            "configured frame slot capacity 5 exceeds RenderCore frame boundary budget 4");
+            "configured frame slot capacity 5 exceeds RenderCore frame boundary budget 4; use "
+            "fewer cameras or planes, or raise render_budget.slots");
   EXPECT_EQ(boundary->Reconfigure({4, 101}).message,
-            "configured frame byte capacity 101 exceeds RenderCore frame boundary byte budget 100");
+            "configured frame byte capacity 101 exceeds RenderCore frame boundary byte budget 100; "
+            "use smaller images or fewer planes, or raise render_budget.bytes");
   EXPECT_EQ(boundary->generation(), 0U);
   EXPECT_TRUE(boundary->Reconfigure({4, 100}).ok());
   EXPECT_EQ(boundary->generation(), 1U);

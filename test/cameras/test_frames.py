@@ -103,7 +103,7 @@ def test_history_follows_the_cameras_frequency_and_is_never_short_in_silence(mak
 def test_budgets_are_checked_at_load_and_at_each_change(make_env):
     with pytest.raises(
         FrameError,
-        match=r"^configured frame slot capacity 4 exceeds RenderCore frame boundary budget 3$",
+        match=r"^configured frame slot capacity 4 exceeds RenderCore frame boundary budget 3; .*render_budget.slots$",
     ):
         make_env(ZOO, render_budget={"slots": 3})
     env = make_env(ZOO, render_budget={"bytes": 50_000})
@@ -156,8 +156,6 @@ def test_a_blocked_step_fails_instead_of_hanging(make_env, impatient):
 
 @pytest.mark.parametrize("ending", ["release", "drop", "cancel", "reset", "reload", "shutdown"])
 def test_what_ends_a_wait(make_env, monkeypatch, ending):
-    from mujoco_ros.core.operations.running import cancel_steps
-
     monkeypatch.setattr(limits, "FRAME_WAIT_SECONDS", 100)
     env = make_env(ZOO, render_backpressure_policy="wait_for_slot", **TIGHT)
     held, server = hold_every_lease(env), env._server
@@ -171,14 +169,15 @@ def test_what_ends_a_wait(make_env, monkeypatch, ending):
         elif ending == "drop":
             env.render_backpressure_policy = "drop"
         elif ending == "cancel":
-            server.call(cancel_steps, "", server.loop.requests[0])
+            server.door.withdraw(server.loop.requests[0].future, StateError("canceled"))
         elif ending == "reload":
             assert code_of(env.reload) is FrameStatusCode.kGenerationCapacityExhausted
+            assert not stepping.done()  # A refusal ends nobody's work.
+            held.clear()
         else:
             getattr(env, ending)()
-        assert isinstance(
-            stepping.exception(10), type(None) if ending in ("release", "drop") else StateError
-        )
+        finishes = ending in ("release", "drop", "reload")
+        assert isinstance(stepping.exception(10), type(None) if finishes else StateError)
 
 
 def test_the_policy_takes_exactly_two_values(make_env):

@@ -93,6 +93,12 @@ def test_commas_between_numbers_separate_them(write, text):
     assert lists.groups == (0, 1, 2)
 
 
+@pytest.mark.parametrize("text", ["[0,0, -1]", "0, 0,-1", "0,0 -1"])
+def test_uneven_spaces_do_no_harm_where_the_count_is_fixed(write, text):
+    config = Sources.from_argument(write("c.yaml", f"gravity: {text}")).read()
+    assert config.options["gravity"] == (0, 0, -1)
+
+
 def test_a_no_break_space_after_a_key_is_named(write):
     path = write("c.yaml", "timestep:\N{NO-BREAK SPACE}0.004\nunpause: true\n")
     with pytest.raises(ConfigError, match="no-break space"):

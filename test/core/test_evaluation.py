@@ -3,7 +3,7 @@ import inspect
 import pytest
 from support.models import ZOO, mjcf, state_of
 
-from mujoco_ros import AccessError, MujocoEnv, Pose
+from mujoco_ros import AccessError, JointTarget, MujocoEnv, Pose
 
 CLOSED = {
     "load_from_path": lambda env, tmp: [tmp / "model.xml"],
@@ -116,3 +116,65 @@ def test_a_policy_can_neither_borrow_a_bodys_frame_nor_drive_the_tasks_joints(ma
             env.step_and_observe(1, **cheat)
         env.step_and_observe(1, **cheat, admin_hash="one")
     env.step_and_observe(1, joints={"rail": 0.5})
+
+
+def _evaluated(make_env, xml, **config):
+    return make_env(xml, eval_mode=True, admin_hash="secret", eval_allow_step=True, **config)
+
+
+def test_without_a_seed_no_two_servers_have_the_same_noise(make_env):
+    plain_noise = make_env(ZOO).step_and_observe(1).sensors["accel"].tolist()
+    noises = [_evaluated(make_env, ZOO).step_and_observe(1).sensors["accel"].tolist() for _ in "ab"]
+    assert len({tuple(noise) for noise in (plain_noise, *noises)}) == 3
+
+
+def test_a_seed_that_can_be_guessed_is_kept_with_a_warning(make_env, caplog):
+    seen = _evaluated(make_env, ZOO, seed=3).step_and_observe(1)
+    assert "a policy can guess" in caplog.text
+    expected = make_env(ZOO, seed=3).step_and_observe(1)
+    assert seen.sensors["accel"].tolist() == expected.sensors["accel"].tolist()
+
+
+CHAIN = """
+<mujoco>
+  <option gravity="0 0 0"/>
+  <worldbody>
+    <site name="anchor" pos="0 0 1"/>
+    <body><joint name="first" type="slide" axis="1 0 0"/><geom size="0.1" mass="1"/><site name="hand"/>
+      <body pos="0 1 0"><joint name="second" type="slide" axis="0 0 1"/><geom size="0.1" mass="1"/></body>
+    </body>
+    <body pos="5 0 0"><joint name="door"/><geom size="0.1"/></body>
+  </worldbody>
+  <tendon><fixed name="both"><joint joint="first" coef="1"/><joint joint="second" coef="1"/></fixed></tendon>
+  <actuator>{}</actuator>
+</mujoco>
+"""
+
+
+@pytest.mark.parametrize(
+    ("actuator", "joint"),
+    [
+        ('<motor joint="first"/>', "second"),
+        ('<motor joint="first"/>', "door"),
+        ('<motor tendon="both" ctrlrange="-1 1"/>', "first"),
+        ('<motor site="hand" gear="1 0 0 0 0 0" ctrlrange="-1 1"/>', "first"),
+        ('<intvelocity joint="first" actrange="-1 1"/>', "first"),
+    ],
+)
+def test_a_policy_gets_no_force_that_no_actuator_could_give(make_env, actuator, joint):
+    env = _evaluated(make_env, CHAIN.format(actuator))
+    with pytest.raises(PermissionError, match="no actuator could"):
+        env.step_and_observe(1, joints={joint: JointTarget(effort=50)})
+    assert env.time_ns == 0
+
+
+def test_a_policys_own_gains_stay_within_its_servos_reach(make_env):
+    env = _evaluated(make_env, CHAIN.format('<position joint="first" kp="10" ctrlrange="-1 1"/>'))
+    seen = env.step_and_observe(0, joints={"first": JointTarget(5, kp=1e4, kd=0)})
+    assert seen.effort[0] == pytest.approx(10)
+
+
+def test_a_policy_sees_the_robots_joints_and_not_an_objects(make_env):
+    env = _evaluated(make_env, CHAIN.format('<motor site="hand"/>'))
+    assert env.step_and_observe(0).joint_names == ("first", "second")
+    assert env.step_and_observe(0, admin_hash="secret").joint_names == ("first", "second", "door")

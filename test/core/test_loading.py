@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import mujoco
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from support.plugins import plugin
 from support.waiting import wait_until
 
 from mujoco_ros import ModelError, MujocoEnv, StateError
+from mujoco_ros.core.operations import running
 
 POSE = {"joint_map": {"shoulder": -0.4, "elbow": "0.9"}}
 OTHER = mjcf('<body><joint name="shoulder"/><geom size="0.1"/></body>')
@@ -130,7 +134,7 @@ def test_the_loading_window(make_env, tmp_path):
             RuntimeError, match=r"^Runtime Options unavailable during Loading Window$"
         ):
             use_options()
-    for refused in (env.step, env.reset, env.reload, lambda: qpos_of(env)):
+    for refused in (env.step, env.reset, lambda: env.delete("box"), lambda: qpos_of(env)):
         with pytest.raises(StateError, match="being loaded"):
             refused()
     assert env.time_ns == frozen_at
@@ -186,3 +190,36 @@ def test_a_model_text_beyond_the_limit_is_refused(make_env):
     with pytest.raises(ValueError, match=r"length of the model text.*67108864"):
         env.load_from_string(ZOO + " " * (64 << 20))
     assert env.step_and_observe(0).joint_names == ("shoulder", "elbow", "rail")
+
+
+def test_settings_of_a_load_can_be_set_and_count_at_the_next_reload(make_env, write):
+    env = make_env(OTHER)
+    env.set_parameters({"modelfile": str(write("zoo.xml", ZOO)), "keyframe": "bent", "seed": 5})
+    assert env.step_and_observe(0).joint_names == ("shoulder",)
+    env.reload()
+    expected = make_env(ZOO, keyframe="bent", seed=5).step_and_observe(3)
+    seen = env.step_and_observe(3)
+    assert np.array_equal(seen.position, expected.position)
+    assert np.array_equal(seen.sensors["accel"], expected.sensors["accel"])
+    env.set_parameters({"model.scale": 2})
+    env.reload()
+    assert env.get_body_state("upper").pose.position[2] == 3
+
+
+def test_a_request_waits_for_the_first_model_but_options_do_not(make_env, tmp_path):
+    stall = tmp_path / "stall"
+    stall.touch()
+    env = make_env(MujocoPlugins=[plugin("Gatekeeper", while_exists=stall)])
+    env.load_from_string(ZOO, wait=False)
+    stepping = env._server.request(running.step, "", 3)
+    with pytest.raises(StateError, match="Loading Window"):
+        env.get_gravity()
+    assert not stepping.done()
+    stall.unlink()
+    stepping.result(20)
+    assert env.time_ns == 6_000_000
+
+
+def test_messages_can_be_reached_after_a_bare_import():
+    program = "import mujoco_ros; mujoco_ros.messages.set_header"
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0

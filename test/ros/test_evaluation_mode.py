@@ -77,7 +77,7 @@ def graph(client, expected):
 def test_every_way_in_has_a_declared_class(embedded, eval_mode):
     plugins = [*EVERY_PLUGIN, *[plugin("Talker")] * eval_mode]
     env, client = embedded(ZOO, eval_mode=eval_mode, admin_hash=HASHES, MujocoPlugins=plugins)
-    declared = env._server.edge.surface.declared()
+    declared = env._server.ros_side.endpoints.declared()
     assert graph(client, set(declared) - {"/mujoco_server/get_type_description"}) <= set(declared)
     assert all(isinstance(access, Access) for access in declared.values())
     # Every parameter write is this one operation.

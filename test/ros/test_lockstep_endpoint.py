@@ -44,7 +44,7 @@ def requests(draw):
 ARRAYS = NUMBERS.map(np.array)
 OBSERVATIONS = st.builds(
     Observation,
-    st.integers(0, 2**63 - 1),
+    st.integers(0, 2**31 * 10**9 - 1),
     NAMES.map(tuple),
     *[ARRAYS] * 3,
     st.dictionaries(NAME, ARRAYS, max_size=3),

@@ -304,7 +304,7 @@ def test_two_environments_serve_ros_from_one_process(embedded):
 
 
 def test_every_service_is_in_the_manual(embedded):
-    declared = embedded(ZOO)[0]._server.edge.surface.declared()
+    declared = embedded(ZOO)[0]._server.ros_side.endpoints.declared()
     own = {
         name.removeprefix("/mujoco_server/")
         for name in declared

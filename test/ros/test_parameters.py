@@ -91,7 +91,8 @@ def test_a_patch_during_a_slow_load_is_refused_at_once(serve, tmp_path):
         == "Runtime Options unavailable during Loading Window"
     )
     assert client.get("timestep") == 0.004 and not client.step_action(1)
-    assert "being loaded" in client.call(srv.Reload, "reload").status_message and not loading.done()
+    assert "being loaded" in client.call(srv.ResetEpisode, "reset_episode").status_message
+    assert not loading.done()
     stall.unlink()
     assert client.result(loading).success
 

@@ -11,9 +11,8 @@ from tf2_msgs.msg import TFMessage
 
 from mujoco_ros import Transform
 from mujoco_ros.messages import nanoseconds, xyz
-from mujoco_ros.ros.endpoints.tf_tree import tf_bytes
 from mujoco_ros.ros.topics import images
-from mujoco_ros.ros.topics.clock import clock_bytes
+from mujoco_ros.ros.wire.cdr import clock_bytes, tf_bytes
 from mujoco_ros.ros.wire.raw_publish import RawPublisher
 
 TIMES = st.integers(0, 2**31 * 10**9 - 1)

@@ -157,9 +157,9 @@ def test_edits_in_the_viewers_copy_become_commands(make_env):
     from mujoco_ros.viewer.mirror import Mirror
 
     env = make_env(ZOO)
-    frame = env._server.call(link.take_frame, "", link._Shown())
-    mirror = Mirror(frame.model)
-    mirror.show(frame)
+    snapshot = env._server.door.call(link.take_snapshot.input(), caller=link._Shown())
+    mirror = Mirror(snapshot.model)
+    mirror.show(snapshot)
     assert mirror.inputs() == []
     (
         mirror.model.opt.iterations,

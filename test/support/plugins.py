@@ -1,5 +1,7 @@
 """Plugins that record, stall or fail on purpose."""
 
+import asyncio
+import random
 from pathlib import Path
 from typing import Any
 
@@ -118,3 +120,87 @@ class Crier(Plugin):
     def on_load(self, model, data):
         for level in (10, 20, 25, 30, 40, 50):
             self.context.logger.log(level, f"{level}%s of 100%")
+
+
+class Editor(Plugin):
+    """At each of three moments, runs the function that its owner has left in `waiting` for it."""
+
+    class Config(BaseModel):
+        owner: Any
+
+    def on_load(self, model, data):
+        self.config.owner.context = self.context
+        self.context.every(0, lambda: self.run("timer", model, data))
+
+    def on_model_changed(self, model, data):
+        self.config.owner.told = getattr(self.config.owner, "told", 0) + 1
+        self.context.clear()
+        self.on_load(model, data)
+
+    def on_reset(self, model, data):
+        self.run("on_reset", model, data)
+
+    def after_step(self, model, data):
+        self.run("after_step", model, data)
+
+    def run(self, moment, model, data):
+        if function := self.config.owner.waiting.pop(moment, None):
+            function(model, data)
+
+
+class Unreliable(Plugin):
+    """Now and then, any of its hooks raises, and not always an Exception."""
+
+    class Config(BaseModel):
+        chance: float = 0.02
+
+    loads = 0
+
+    def __init__(self):
+        Unreliable.loads += 1
+        self.dice = random.Random(Unreliable.loads)
+
+    def gamble(self, hook):
+        chance = self.config.chance / (100 if hook.endswith("_step") else 1)
+        if Unreliable.loads > 1 and self.dice.random() < chance:
+            raise self.dice.choice([KeyError, SystemExit, asyncio.CancelledError])("on purpose")
+
+
+for _hook in HOOKS:
+    setattr(Unreliable, _hook, lambda self, *_, hook=_hook: self.gamble(hook))
+
+
+class NodeUser(Plugin):
+    """Makes things on the node itself: one of them once, and the others whenever the model changes."""
+
+    def on_load(self, model, data):
+        from std_msgs.msg import Empty
+
+        self.context.node.create_publisher(Empty, "~/once", 1)
+        self.on_model_changed(model, data)
+
+    def on_model_changed(self, model, data):
+        from std_msgs.msg import Empty
+        from std_srvs.srv import Trigger
+
+        self.context.clear()
+        node = self.context.node
+        node.create_publisher(Empty, "~/again", 1)
+        node.create_subscription(Empty, "~/again_in", lambda _: None, 1)
+        node.create_service(Trigger, "~/again_service", lambda _, response: response)
+        node.create_timer(100, lambda: None)
+
+
+class Announcer(Plugin):
+    """Latches the number of bodies, and then refuses a model that has more than ten."""
+
+    def on_load(self, model, data):
+        from std_msgs.msg import Int32
+
+        topic = self.context.ros.publisher(Int32, "~/bodies", access=Access.OPEN, qos="latched")
+        topic.publish(Int32(data=model.nbody))
+        assert model.nbody <= 10
+
+    def on_model_changed(self, model, data):
+        self.context.clear()
+        self.on_load(model, data)

@@ -150,10 +150,13 @@ class Client:
     def wait_for_model(self):
         self.until(lambda: self.info().model_valid)
 
-    def goal(self, kind, name, feedback=None, **fields):
+    def action(self, kind, name):
         if name not in self._actions:
             self._actions[name] = ActionClient(self.node, kind, self.name(name))
-            self.until(self._actions[name].server_is_ready)
+        return self._actions[name]
+
+    def goal(self, kind, name, feedback=None, **fields):
+        self.until(self.action(kind, name).server_is_ready)
         report = None if feedback is None else lambda message: feedback.append(message.feedback)
         return self.result(self._actions[name].send_goal_async(kind.Goal(**fields), report))
 

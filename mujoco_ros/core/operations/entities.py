@@ -20,9 +20,13 @@ from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.world import Floats
 
 
+class UnsupportedError(RequestError):
+    """It is a feature of the standard that this simulator lacks."""
+
+
 @dataclass(frozen=True)
 class Filter:
-    """An entity passes if its box in the world comes within `radius` of the box `corners`."""
+    """Which entities to list. One passes if its box comes within `radius` of the box `corners`."""
 
     pattern: str = ""  # POSIX extended; it may match any part of the name.
     categories: Sequence[int] = ()
@@ -65,30 +69,35 @@ def _matching(sim: Simulation, wanted: Filter) -> dict[str, int]:
 
 @operation(Access.GROUND_TRUTH)
 def get_entities(server: Server, wanted: Filter) -> list[str]:
-    return list(_matching(server.current().sim, wanted))
+    return list(_matching(server.loader.current().sim, wanted))
 
 
 @operation(Access.GROUND_TRUTH)
 def get_entities_states(server: Server, wanted: Filter) -> dict[str, entities.EntityState]:
-    sim = server.current().sim
+    sim = server.loader.current().sim
     return {name: entities.state(sim, body) for name, body in _matching(sim, wanted).items()}
 
 
 @operation(Access.GROUND_TRUTH)
 def get_entity_state(server: Server, name: str) -> entities.EntityState:
-    sim = server.current().sim
+    sim = server.loader.current().sim
     return entities.state(sim, entities.find(sim.world, name))
 
 
 @operation(Access.GROUND_TRUTH)
 def get_entity_category(server: Server, name: str) -> entities.Category:
-    world = server.current().sim.world
+    world = server.loader.current().sim.world
     return entities.category(world.model, entities.find(world, name))
+
+
+@operation(Access.CHANGE)
+def set_entity_info(server: Server) -> None:
+    raise UnsupportedError("an entity's category follows from its joints, and it has no tags")
 
 
 @operation(Access.GROUND_TRUTH)
 def get_entity_bounds(server: Server, name: str) -> tuple[Floats, Floats]:
-    sim = server.current().sim
+    sim = server.loader.current().sim
     return entities.bounds(sim, entities.find(sim.world, name), local=True)
 
 
@@ -97,7 +106,7 @@ def set_entity_state(
     server: Server, name: str, pose: Pose | None, twist: Sequence[float] | None, accelerates: bool
 ) -> None:
     """A zero twist is accepted for any entity. An acceleration is not state, and is ignored."""
-    scene = server.editable()
+    scene = server.loader.editable()
     body = entities.find(scene.sim.world, name)
     category = entities.category(scene.sim.world.model, body)
     if accelerates and category is entities.Category.STATIC_OBJECT:
@@ -106,13 +115,15 @@ def set_entity_state(
         checked_pose(scene.sim, f"entity '{name}'", pose)
     if twist is not None and not any(twist) and not bodies.is_free(scene.sim.world.model, body):
         twist = None
-    scene.change_body(body, bodies.BodyChange(pose, twist))
+    with scene.editor.changing() as change:
+        bodies.write(scene.sim, body, bodies.BodyChange(pose, twist))
+        change.stamp_anyway()
 
 
 @operation(Access.GROUND_TRUTH)
 def get_named_poses(server: Server) -> dict[str, Pose]:
     """The named sites, in the world's frame."""
-    sim, poses = server.current().sim, {}
+    sim, poses = server.loader.current().sim, {}
     sim.require(Stage.MOTION)
     for name, site in sim.world.names.ids("site").items():
         mujoco.mju_mat2Quat(quaternion := np.empty(4), sim.world.data.site_xmat[site])
@@ -123,7 +134,7 @@ def get_named_poses(server: Server) -> dict[str, Pose]:
 @operation(Access.GROUND_TRUTH)
 def get_named_pose_bounds(server: Server, name: str) -> tuple[Floats, Floats]:
     """The box round the site's shape, in the site's frame."""
-    world = server.current().sim.world
+    world = server.loader.current().sim.world
     site, kinds = world.names.find("site", name), mujoco.mjtGeom
     x, y, z = world.model.site_size[site]
     halves = {

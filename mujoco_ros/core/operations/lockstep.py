@@ -1,30 +1,31 @@
 """Commands in, a fixed number of steps, and the matching observation out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.access import Access
-from mujoco_ros.cameras import frames, geometry
+from mujoco_ros.cameras import frames
 from mujoco_ros.cameras.camera import Camera
-from mujoco_ros.cameras.frames import Frame
-from mujoco_ros.config.settings import PLANES
+from mujoco_ros.core.inputs import Ticket
+from mujoco_ros.core.observation import Observation, PendingObservation, with_captures
+from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import RequestError
-from mujoco_ros.futures import new_future, settle
 from mujoco_ros.native import render
-from mujoco_ros.sim.edits.poses import Pose, prepare_mocap
+from mujoco_ros.sim.backlog import Deferred
+from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.world.drive import JointTarget
-from mujoco_ros.world.world import Floats
+from mujoco_ros.world.joint_target import JointTarget
 
 
 class Commands(NamedTuple):
+    """What to apply before the first step."""
+
     joints: Mapping[str, JointTarget]
     actuators: Sequence[str]
     ctrl: Sequence[float]
@@ -33,11 +34,13 @@ class Commands(NamedTuple):
     @classmethod
     def of(cls, joints: Any, actuators: Any, mocap: Any) -> "Commands":
         """From the mappings that MujocoEnv takes, each of which may be None."""
-        joints, actuators, mocap = ({} if at is None else at for at in (joints, actuators, mocap))
+        joints, actuators, mocap = (
+            {} if given is None else given for given in (joints, actuators, mocap)
+        )
         try:
             targets = {
-                name: JointTarget(*map(float, at if isinstance(at, JointTarget) else [at]))
-                for name, at in joints.items()
+                name: JointTarget(*map(float, given if isinstance(given, JointTarget) else [given]))
+                for name, given in joints.items()
             }
             ctrl = [float(x) for values in actuators.values() for x in np.ravel(values)]
             return cls(targets, list(actuators), ctrl, dict(mocap.items()))
@@ -48,110 +51,99 @@ class Commands(NamedTuple):
             ) from None
 
 
-@dataclass(frozen=True)
-class CameraFrames:
-    """Borrowed views. A plane that `stream_type` leaves out is None."""
+class _Lockstep(StepRequest):
+    """Before it changes anything, it checks its commands, and takes the slots for its images."""
 
-    frame_id: str
-    intrinsics: Floats
-    rgb: Frame | None = None
-    depth: Frame | None = None
-    segment: Frame | None = None
+    def __init__(
+        self, server: Server, scene: Scene, steps: int, commands: Commands, cameras: list[Camera]
+    ) -> None:
+        self._ticket: Ticket = server.door.current
+        super().__init__(steps, self._ticket)
+        self._server = server
+        self._scene = scene
+        self._commands = commands
+        self._cameras = cameras
+        self._has_begun = False
+        self._needs_room = bool(cameras) and bool(steps or any(map(len, commands)))
+        self._room = render.Room() if cameras else None
 
+    def begin(self) -> bool:
+        if self._has_begun:
+            return True
+        for camera in self._cameras:
+            camera.check_planes(camera.settings.stream_type or 1)
+            frames.check(self._server.renderer.require().status())
+        if self._needs_room and self._take_room() is not None:
+            refuse = partial(self._server.loop.cancel, self)
+            busy = self._server.renderer.require().busy
+            self._scene.sim.backlog.add(Deferred(self._take_room, self._is_waiting, busy, refuse))
+            return False
+        self._apply_commands()
+        self._has_begun = True
+        return True
 
-@dataclass(frozen=True)
-class Observation:
-    """One state. The joint arrays cover the named hinge and slide joints; sensors have noise."""
+    def _is_waiting(self) -> bool:
+        return self._needs_room
 
-    time_ns: int
-    joint_names: tuple[str, ...]
-    position: Floats
-    velocity: Floats
-    effort: Floats
-    sensors: dict[str, Floats]
-    frames: dict[str, CameraFrames] = field(default_factory=dict)
+    def _take_room(self) -> Exception | None:
+        if self._needs_room and self._room is not None:
+            indices = [camera.index for camera in self._cameras]
+            status = self._server.renderer.require().hold_room(indices, self._room)
+            if error := frames.error_of(status, f"camera '{self._cameras[0].name}'"):
+                return error
+        self._needs_room = False
+        return None
 
+    def _apply_commands(self) -> None:
+        sim, gate = self._scene.sim, self._server.gate
+        joints, actuators, ctrl, mocap = self._commands
+        drive = sim.world.drive
+        joint_plans = drive.plan_joints(joints) if joints else None
+        if joint_plans and gate.eval_mode:
+            closed = drive.beyond_actuators(joint_plans)
+            gate.check_joints(joint_plans, closed, self._ticket.admin_hash)
+        actuator_plan = (
+            drive.plan_actuators(actuators, ctrl) if len(actuators) or len(ctrl) else None
+        )
+        mocap_targets = plan_mocap(sim, mocap) if mocap else None
+        if joint_plans:
+            drive.apply_joints(joint_plans)
+        if actuator_plan:
+            drive.apply_actuators(actuator_plan)
+        if mocap_targets and self.remaining:  # The first step gives them their stamp.
+            apply_mocap(sim, mocap_targets)
+        elif mocap_targets:
+            with self._scene.editor.changing() as change:
+                apply_mocap(sim, mocap_targets)
+                change.stamp_anyway()
 
-class PendingObservation(NamedTuple):
-    observation: Observation
-    captures: dict[str, tuple[str, render.Capture]]  # With the frame id.
+    def finish(self) -> PendingObservation | Future[PendingObservation]:
+        self.abandon()
+        sim, gate = self._scene.sim, self._server.gate
+        sensors = sim.sensors
+        sim.require(sensors.stage_of_all)
+        readings = {name: sensors.read(name, sim.episode) for name in sensors.names}
+        robot_only = gate.eval_mode and not gate.allows(
+            Access.GROUND_TRUTH, self._ticket.admin_hash
+        )
+        observation = Observation(sim.clock.time_ns, *sim.world.joint_state(robot_only), readings)
+        if self._cameras:
+            return with_captures(observation, self._cameras)
+        return PendingObservation(observation, {})
 
-    def complete(self) -> Observation:
-        """Waits for the images, so it is not for the physics thread."""
-        for name, (frame_id, capture) in self.captures.items():
-            planes = {
-                PLANES[at]: frames.lease(capture, at) for at in frames.planes_in(capture.planes)
-            }
-            intrinsics = geometry.matrix(capture.intrinsics)
-            self.observation.frames[name] = CameraFrames(frame_id, intrinsics, **planes)
-        return self.observation
-
-
-def _observe(sim: Simulation) -> Observation:
-    sensors = sim.sensors
-    sim.require(sensors.stage_of_all)
-    readings = {name: sensors.read(name, sim.episode) for name in sensors.names}
-    return Observation(sim.clock.time_ns, *sim.world.joint_state(), readings)
-
-
-def _with_captures(observation: Observation, cameras: list[Camera]) -> Future[PendingObservation]:
-    captures = {
-        camera: camera.capture_now(camera.settings.stream_type, hold=True) for camera in cameras
-    }
-    result: Future[PendingObservation] = new_future()
-
-    def collect() -> PendingObservation:
-        found = {at.name: (at.settings.frame_id, done.result()) for at, done in captures.items()}
-        captures.clear()  # Its futures point back here, and a cycle would keep the slots.
-        return PendingObservation(observation, found)
-
-    def check(_: object) -> None:
-        if not result.done() and all(capture.done() for capture in captures.values()):
-            settle(result, collect)
-
-    for capture in list(captures.values()):
-        capture.add_done_callback(check)
-    return result
-
-
-def _prepare(sim: Simulation, commands: Commands) -> list[Callable[[], None]]:
-    drive, changes = sim.world.drive, []
-    if commands.joints:
-        changes.append(drive.prepare_joints(commands.joints))
-    if len(commands.actuators) or len(commands.ctrl):
-        changes.append(drive.prepare_actuators(commands.actuators, commands.ctrl))
-    if commands.mocap:
-        changes.append(prepare_mocap(sim, commands.mocap))
-    return changes
+    def abandon(self) -> None:
+        self._needs_room = False
+        if self._room is not None:
+            self._room.release()
 
 
 @operation(Access.STEP)
 def step_and_observe(
-    server: Server, steps: int, commands: Commands, cameras: Sequence[str], admin_hash: str
+    server: Server, steps: int, commands: Commands, cameras: Sequence[str]
 ) -> Future[PendingObservation]:
-    """`admin_hash` is for the mocap bodies and the joints that are not open."""
-    scene = server.editable()
-    sim = scene.sim
+    scene = server.loader.editable()
     if server.gate.eval_mode:
-        server.gate.check_mocap(commands.mocap, admin_hash)
-        server.gate.check_joints(commands.joints, sim.world.passive_joints, admin_hash)
+        server.gate.check_mocap(commands.mocap, server.door.current.admin_hash)
     limits.check_size("number of cameras", len(cameras))
-    wanted = [scene.rig.find(name) for name in dict.fromkeys(cameras)]
-
-    def begin() -> None:
-        for camera in wanted:
-            camera.check_planes(camera.settings.stream_type or 1)
-            frames.check(server.renderer.require().status())
-        for change in _prepare(sim, commands):
-            change()
-        if commands.mocap and not steps:
-            sim.state_changed()
-
-    def finish() -> PendingObservation | Future[PendingObservation]:
-        observation = _observe(sim)
-        return (
-            _with_captures(observation, wanted) if wanted else PendingObservation(observation, {})
-        )
-
-    future = server.loop.commands.own_future()
-    return server.loop.request_steps(StepRequest(steps, begin, finish, future=future))
+    wanted = [scene.cameras.find(name) for name in dict.fromkeys(cameras)]
+    return server.start_steps(_Lockstep(server, scene, steps, commands, wanted))

@@ -10,31 +10,30 @@ from mujoco_ros.config.options import (
     read_options,
     write_options,
 )
-from mujoco_ros.core.server import READY, Server, operation
+from mujoco_ros.core.scene import Scene
+from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import StateError
-from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.runtime_options import check_patch
 
 
-def available(server: Server) -> Simulation:
-    if server.scene is None or server.loading_state != READY:
+def available(server: Server) -> Scene:
+    """The scene whose options can be used. They do not wait for the first model."""
+    if server.loader.scene is None or server.loader.state:
         raise StateError("Runtime Options unavailable during Loading Window")
-    return server.scene.sim
+    return server.loader.scene
 
 
-def commit(server: Server, patch: Patch) -> None:
+def commit(scene: Scene, patch: Patch) -> None:
     """For a patch that `check_patch` has passed."""
-    sim = available(server)
-    write_options(sim.world.model.opt, patch)
-    sim.model_edited()
-    server.options_epoch += 1
-    server.settings_changed.emit()
+    with scene.editor.changing() as change:
+        write_options(scene.sim.world.model.opt, patch)
+        change.count_as_patch()
 
 
 @operation(Access.OPEN)
 def get_runtime_options(server: Server) -> tuple[int, RuntimeOptions]:
-    """With their epoch."""
-    return server.options_epoch, read_options(available(server).world.model.opt)
+    """The epoch, and the effective options that belong to it."""
+    return server.config.options_epoch, read_options(available(server).sim.world.model.opt)
 
 
 @operation(Access.CHANGE)
@@ -42,15 +41,13 @@ def apply_runtime_options(
     server: Server, patch: Mapping[str, object], expected_epoch: int = 0
 ) -> int:
     """Returns the new epoch."""
-    sim = available(server)
-    if expected_epoch not in (0, server.options_epoch):
-        raise StateError(
-            f"expected_epoch: the epoch is {server.options_epoch}, not {expected_epoch}"
-        )
+    scene, epoch = available(server), server.config.options_epoch
+    if expected_epoch not in (0, epoch):
+        raise StateError(f"expected_epoch: the epoch is {epoch}, not {expected_epoch}")
     parsed = parse_patch(patch)
-    check_patch(sim.world, parsed)
-    commit(server, parsed)
-    return server.options_epoch
+    check_patch(scene.sim.world, parsed)
+    commit(scene, parsed)
+    return server.config.options_epoch
 
 
 @operation(Access.CHANGE)
@@ -60,6 +57,4 @@ def set_gravity(server: Server, gravity: Sequence[float]) -> None:
 
 @operation(Access.CHANGE)
 def set_pending_runtime_options(server: Server, patch: Mapping[str, object]) -> None:
-    if server.pending_options is None:
-        raise StateError("Runtime Options startup options are unavailable after loading begins")
-    server.pending_options |= parse_patch(patch)
+    server.config.add_startup_options(parse_patch(patch))

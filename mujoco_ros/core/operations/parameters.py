@@ -10,29 +10,25 @@ import mujoco
 from pydantic import BaseModel
 
 from mujoco_ros.access import Access
-from mujoco_ros.config.config import Config
 from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Layer, flatten
 from mujoco_ros.config.options import (
     OPTIONS,
     SHORT_NAMES,
+    Patch,
     RuntimeOptions,
     parse_patch,
     read_options,
     write_options,
 )
-from mujoco_ros.config.settings import LIVE, NEXT_USE
-from mujoco_ros.core.operations import options, running
+from mujoco_ros.config.settings import LIVE, NEXT_RELOAD, NEXT_USE
+from mujoco_ros.core.live_config import FOR_ANY_MODEL, head
+from mujoco_ros.core.operations import options
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ConfigError
-from mujoco_ros.plugin.host import PluginHost
+from mujoco_ros.plugin.host import plugin_settings
 from mujoco_ros.world.runtime_options import check_patch
 
 _SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", *NEXT_USE)
-_DURING_A_LOAD = ("running", "realtime", "render_backpressure_policy")
-
-
-def _head(key: str) -> str:
-    return key.partition(".")[0]
 
 
 def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
@@ -60,8 +56,16 @@ def option_parameters(effective: RuntimeOptions) -> dict[str, Any]:
     return {name: shown(value) for name, value in dataclasses.asdict(effective).items()}
 
 
+def _model_path(server: Server) -> Path | None:
+    """The file that the next reload is going to read."""
+    scene, config = server.loader.scene, server.config
+    return config.next_modelfile or (
+        scene.origin.source.path if scene else config.settings.modelfile
+    )
+
+
 def _all_parameters(server: Server) -> dict[str, Any]:
-    scene, config = server.scene, server.config
+    scene, config = server.loader.scene, server.config.upcoming
     opt = scene.sim.world.model.opt if scene else mujoco.MjOption()
     if scene is None:
         write_options(opt, config.options)
@@ -71,31 +75,28 @@ def _all_parameters(server: Server) -> dict[str, Any]:
         **option_parameters(read_options(opt)),
     }
     shown |= {
-        "options_epoch": server.options_epoch,
-        "config": ",".join(map(str, server.sources.files)),
-        "modelfile": str((scene.source.path if scene else config.settings.modelfile) or ""),
+        "options_epoch": server.config.options_epoch,
+        "config": ",".join(map(str, server.config.files)),
+        "modelfile": str(_model_path(server) or ""),
         "running": server.loop.running,
-        "realtime": server.loop.pacer.factor,
-        "render_backpressure_policy": "wait_for_slot" if server.renderer.waits else "drop",
         PLUGIN_NAMES: [entry.name for entry in config.plugins] or "",
     }
     shown |= {f"{PLUGINS}.{entry.name}.type": entry.type for entry in config.plugins}
     if scene is not None:
-        cameras = {name: camera.settings for name, camera in scene.rig.cameras.items()}
-        plugins = {hosted.entry.name: hosted.plugin.config for hosted in scene.host.plugins}
-        plugins = {at.name: plugins.get(at.name) for at in config.plugins}
-        shown |= dict(_leaves({"cam_config": cameras, PLUGINS: plugins}))
+        loaded = scene.host.settings()
+        plugins = {entry.name: loaded.get(entry.name) for entry in config.plugins}
+        shown |= dict(_leaves({"cam_config": scene.cameras.settings, PLUGINS: plugins}))
     return shown
 
 
 @operation(Access.OPEN)
 def get_parameters(server: Server) -> dict[str, Any]:
     hidden = _SECRET_IN_EVALUATION if server.gate.eval_mode else ()
-    return {key: at for key, at in _all_parameters(server).items() if _head(key) not in hidden}
+    return {key: value for key, value in _all_parameters(server).items() if head(key) not in hidden}
 
 
 def is_writable(key: str) -> bool:
-    return key in OPTIONS or _head(key) in (*LIVE, *NEXT_USE)
+    return key in OPTIONS or head(key) in (*LIVE, *NEXT_USE, *NEXT_RELOAD)
 
 
 def _really_changed(server: Server, given: Mapping[str, Any]) -> Layer:
@@ -106,56 +107,54 @@ def _really_changed(server: Server, given: Mapping[str, Any]) -> Layer:
             raise ConfigError(f"{key}: needs a value; a parameter cannot be removed")
         if current.get(key) == entry.value and type(current[key]) is type(entry.value):
             continue
+        if key == "options_epoch":
+            raise ConfigError(f"{key}: is read-only")
         if is_writable(key):
             layer[key] = entry
-        elif key == "options_epoch":
-            raise ConfigError(f"{key}: is read-only")
-        elif dict(_leaves(server.config.changed({key: entry}).settings)).get(
-            key, ()
-        ) != current.get(key):
+            continue
+        read_as = dict(_leaves(server.config.current.changed({key: entry}).settings))
+        if read_as.get(key, ()) != current.get(key):
             raise ConfigError(f"{key}: cannot change while the server runs; set it in the config")
     return layer
 
 
-def _apply_settings(server: Server, layer: Layer, config: Config) -> None:
-    """The cameras come first: theirs is the one change that can still be refused."""
-    heads, scene = set(map(_head, layer)), server.scene
-    plugins = PluginHost().read_settings(config) if PLUGINS in heads else {}
-    if scene is not None:
-        initial = scene.initial_state(scene.sim.world, config)
-        if "running" in heads and config.settings.running and scene.sim.diverged:
-            raise scene.sim.diverged.with_traceback(None)
-        if "cam_config" in heads:
-            scene.reconfigure_cameras(config)
-        scene.config, scene.initial = config, initial
-        scene.host.update_settings(plugins)
-    server.config = config
-    server.sources = server.sources.with_live({at: layer[at] for at in layer if at != "running"})
-    if "render_backpressure_policy" in heads:
-        server.renderer.waits = config.settings.render_backpressure_policy == "wait_for_slot"
-    if "realtime" in heads:
-        running.set_rt_factor.function(server, config.settings.realtime)
-    if "running" in heads:
-        server.loop.set_running(bool(config.settings.running))
+def _options_patch(server: Server, given: Mapping[str, Any]) -> Patch:
+    """Those of the given options that differ, checked against the model."""
+    world = options.available(server).sim.world
+    now = read_options(world.model.opt)
+    shown = option_parameters(now)  # A model's own value may lie outside our ranges.
+    new = {key: value for key, value in given.items() if repr(shown.get(key)) != repr(value)}
+    patch = {key: value for key, value in parse_patch(new).items() if getattr(now, key) != value}
+    check_patch(world, patch)
+    return patch
+
+
+def _apply_settings(server: Server, layer: Layer) -> None:
+    """The scene comes first: its change is the one that can still be refused."""
+    config = server.config.upcoming.changed(layer)
+    running = bool(config.settings.running) if "running" in layer else None
+    settings = {key: entry for key, entry in layer.items() if key != "running"}
+    if running:
+        server.loop.check_can_move()
+    for_scene = {key: layer[key] for key in layer if head(key) in ("cam_config", *NEXT_USE)}
+    if for_scene and server.loader.scene is not None:
+        server.loader.scene.reconfigure(for_scene)
+    elif PLUGINS in map(head, layer):
+        plugin_settings(config)
+    server.config.set(settings)
+    if running is not None:
+        server.loop.set_running(running)
 
 
 @operation(Access.CHANGE)
 def set_parameters(server: Server, given: Mapping[str, Any]) -> None:
     """One transaction. A parameter that has the given value already changes nothing."""
-    for_options = {key: at for key, at in given.items() if SHORT_NAMES.get(key, key) in OPTIONS}
-    patch = {}
-    if for_options:
-        world = options.available(server).world
-        now = read_options(world.model.opt)
-        shown = option_parameters(now)  # A model's own value may lie outside our ranges.
-        new = {key: at for key, at in for_options.items() if repr(shown.get(key)) != repr(at)}
-        patch = {key: at for key, at in parse_patch(new).items() if getattr(now, key) != at}
-        check_patch(world, patch)
+    for_options = {key: given[key] for key in given if SHORT_NAMES.get(key, key) in OPTIONS}
+    patch = _options_patch(server, for_options) if for_options else {}
     layer = _really_changed(server, {key: given[key] for key in given if key not in for_options})
-    if layer.keys() - _DURING_A_LOAD:
-        server.forbid_loading()
+    if layer.keys() - {"running", *FOR_ANY_MODEL}:
+        server.loader.forbid_loading()
     if layer:
-        _apply_settings(server, layer, server.config.changed(layer))
-        server.settings_changed.emit()
+        _apply_settings(server, layer)
     if patch:
-        options.commit(server, patch)
+        options.commit(options.available(server), patch)

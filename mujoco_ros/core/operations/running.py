@@ -1,20 +1,24 @@
 """Running, stepping and resetting."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mujoco_ros.access import Access
 from mujoco_ros.config import values
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.config.settings import check_realtime
-from mujoco_ros.core.server import READY, Server, operation
+from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import RequestError, StateError
+from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.sim.sensors import Episode
 
 
 @dataclass(frozen=True)
 class SimInfo:
+    """Which model is loaded, and whether and how fast it runs."""
+
     model_path: str
     model_valid: bool
     load_count: int
@@ -37,13 +41,13 @@ def whole_number(what: str, value: object) -> int:
 
 @operation(Access.OPEN)
 def get_sim_info(server: Server) -> SimInfo:
-    loop, scene = server.loop, server.scene
-    moving = loop.running and scene is not None and server.loading_state == READY
+    loop, scene = server.loop, server.loader.scene
+    moving = loop.running and scene is not None and not server.loader.state
     return SimInfo(
-        model_path=str(scene.source.path or "") if scene else "",
+        model_path=str(scene.origin.source.path or "") if scene else "",
         model_valid=scene is not None,
-        load_count=server.load_count,
-        loading_state=server.loading_state,
+        load_count=server.loader.count,
+        loading_state=int(server.loader.state),
         paused=not loop.running,
         pending_steps=sum(request.remaining for request in loop.requests),
         rt_measured=loop.pacer.measured() if moving else 0.0,
@@ -60,30 +64,33 @@ def set_pause(server: Server, paused: bool) -> None:
 @operation(Access.CHANGE)
 def set_rt_factor(server: Server, factor: float) -> None:
     try:
-        server.loop.pacer.factor = check_realtime(values.as_float(factor))
+        checked = check_realtime(values.as_float(factor))
     except ValueError as error:
         raise RequestError(f"realtime: {error}") from None
-    server.loop.pacer.restart()
-    server.sources = server.sources.with_live(flatten({"realtime": factor}))
-    server.settings_changed.emit()
+    server.config.set(flatten({"realtime": checked}))
+
+
+class Progress(NamedTuple):
+    """The caller of a step request that wants to hear how many steps are left."""
+
+    report: Callable[[int], None]
+    every_step: bool
 
 
 @operation(Access.STEP)
-def step(server: Server, request: StepRequest) -> Future[None]:
-    server.editable()
+def step(server: Server, steps: int) -> Future[None]:
+    server.loader.editable()
     if server.loop.running:
         raise StateError("stepping needs a paused simulation; pause it first")
-    return server.loop.request_steps(request)
-
-
-@operation(Access.OPEN)
-def cancel_steps(server: Server, request: StepRequest) -> None:
-    """Open, because only the one who made a request has it."""
-    server.loop.cancel(request, StateError("stepping ended: it was canceled"))
+    ticket = server.door.current
+    if isinstance(progress := ticket.caller, Progress):
+        batch = 1 if progress.every_step else steps
+        return server.start_steps(StepRequest(steps, ticket, progress.report, batch))
+    return server.start_steps(StepRequest(steps, ticket))
 
 
 def restart_episode(server: Server, keyframe: str, seed: int | None, rewind_clock: bool) -> None:
-    scene = server.editable()
+    scene = server.loader.editable()
     sim = scene.sim
     key = sim.world.names.find("keyframe", keyframe) if keyframe else -1
     if seed is None:
@@ -91,14 +98,14 @@ def restart_episode(server: Server, keyframe: str, seed: int | None, rewind_cloc
     else:
         episode = Episode(whole_number("seed", seed))
     server.loop.fail_requests(StateError("stepping ended: the simulation was reset"))
-    scene.initial.reset(sim.world, key)
-    sim.wrenches.track([])
-    sim.start_episode(episode)
-    if scene.host.reset(sim):
-        scene.follow_model()
-    server.loop.pacer.restart()
     server.loop.about_to_move.emit()
-    sim.state_changed(rewind_clock)
+    with scene.editor.changing() as change:
+        scene.parts.initial.reset(sim.world, key)
+        sim.wrenches.track([])
+        sim.start_episode(episode)
+        change.restamp(rewind_clock)
+        scene.host.reset()
+    server.loop.pacer.restart()
 
 
 @operation(Access.CHANGE)
@@ -110,9 +117,10 @@ def reset(
 
 @operation(Access.CHANGE)
 def load_initial_joint_states(server: Server) -> None:
-    scene = server.editable()
-    scene.initial.apply_joints(scene.sim.world)
-    scene.sim.state_changed()
+    scene = server.loader.editable()
+    with scene.editor.changing() as change:
+        scene.parts.initial.apply_joints(scene.sim.world)
+        change.stamp_anyway()
 
 
 @operation(Access.CHANGE)

@@ -1,6 +1,5 @@
 """How the server is doing."""
 
-import dataclasses
 from dataclasses import dataclass
 
 from mujoco_ros.access import Access
@@ -11,6 +10,8 @@ from mujoco_ros.plugin.hosted import PluginStats
 
 @dataclass(frozen=True)
 class Status:
+    """All that the diagnostics report."""
+
     info: SimInfo
     options_epoch: int
     divergence: str
@@ -25,18 +26,18 @@ class Status:
 
 @operation(Access.OPEN)
 def get_plugin_stats(server: Server) -> list[PluginStats]:
-    plugins = server.scene.host.plugins if server.scene else []
-    return [dataclasses.replace(hosted.stats) for hosted in plugins]
+    plugins = server.loader.scene.host.plugins if server.loader.scene else []
+    return [hosted.stats for hosted in plugins]
 
 
 @operation(Access.OPEN)
 def get_status(server: Server) -> Status:
     server.loop.report_warnings()
-    scene, core, backend = server.scene, server.renderer.core, server.renderer.backend
+    scene, core, backend = server.loader.scene, server.renderer.core, server.renderer.backend
     idle = "not started" if server.renderer.enabled else "disabled"
     return Status(
         info=get_sim_info.function(server),
-        options_epoch=server.options_epoch,
+        options_epoch=server.config.options_epoch,
         divergence=str(scene.sim.diverged or "") if scene else "",
         warnings=list(server.loop.warnings),
         plugins=get_plugin_stats.function(server),
@@ -44,5 +45,7 @@ def get_status(server: Server) -> Status:
         gl_renderer=backend.gl_renderer if backend else "",
         render_failure=core.status().message if core else "",
         planes_drawn=core.planes_drawn() if core else [0, 0, 0],
-        drops={name: camera.drops for name, camera in scene.rig.cameras.items()} if scene else {},
+        drops={name: camera.drops for name, camera in scene.cameras.by_name.items()}
+        if scene
+        else {},
     )

@@ -5,50 +5,55 @@ import itertools
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.config import paths
 from mujoco_ros.core.operations import models, running
 from mujoco_ros.core.operations.spawning import NoResourceError
-from mujoco_ros.core.rebuild import rebuild
-from mujoco_ros.core.server import READY, Server, operation
+from mujoco_ros.core.rebuild import Reassembly
+from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ConfigError, RequestError, StateError
-from mujoco_ros.futures import new_future, settle
+from mujoco_ros.futures import fail, fulfil, new_future
 from mujoco_ros.model.assembly import Assembly
 from mujoco_ros.model.reader import XML_SUFFIXES
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.edits import entities
-from mujoco_ros.sim.loop import StepRequest
-from mujoco_ros.world import derived
+from mujoco_ros.world.world import World
 
 
 class RunState(enum.IntEnum):
-    """With the numbers of simulation_interfaces."""
+    """What the simulator is doing, with the numbers of simulation_interfaces."""
 
     STOPPED, PLAYING, PAUSED, QUITTING, NO_WORLD, LOADING_WORLD = range(6)
 
 
 class Scope(enum.IntFlag):
+    """What a reset puts back."""
+
     TIME, STATE, SPAWNED = 1, 2, 4
     ALL = 7
 
 
 class AlreadyThereError(StateError):
-    pass
+    """The simulator is in the state that was asked for."""
 
 
 class TransitionError(StateError):
-    pass
+    """The standard has no way from the present state to that one."""
 
 
 class NoWorldError(StateError):
-    pass
+    """No world is loaded."""
 
 
 @dataclass(frozen=True)
 class Listing:
+    """The model files in some folders, and what went wrong in looking for them."""
+
     files: list[Path]
     problems: list[str]
     default_failed: bool
@@ -57,50 +62,43 @@ class Listing:
 
 @operation(Access.OPEN)
 def get_run_state(server: Server) -> RunState:
-    if server.loading_state != READY and server.loading_world:
+    if server.loader.is_loading_whole_model:
         return RunState.LOADING_WORLD
-    if server.scene is None:
+    if server.loader.scene is None:
         return RunState.NO_WORLD
     if server.loop.running:
         return RunState.PLAYING
-    return RunState.STOPPED if server.stopped_at == server.loop.clock.steps else RunState.PAUSED
+    return RunState.STOPPED if server.loop.is_stopped else RunState.PAUSED
 
 
-def _stop(server: Server) -> None:
-    server.loop.set_running(False)
-    server.stopped_at = server.loop.clock.steps
-
-
-def _put_fixed_entities_back(server: Server) -> None:
+def _put_fixed_entities_back(world: World) -> None:
     """Moving one is an edit of the model, which our own reset would keep."""
-    world = server.current().sim.world
-    tops, fields = list(entities.entities(world).values()), ("body_pos", "body_quat")
-    if any((world.arrays[field][tops] != world.pristine[field][tops]).any() for field in fields):
-        with derived.editing(world):
-            for field in fields:
-                world.arrays[field][tops] = world.pristine[field][tops]
+    if tops := list(entities.entities(world).values()):
+        for field in ("body_pos", "body_quat"):
+            world.arrays[field][tops] = world.pristine[field][tops]
+
+
+def _reset_in_place(server: Server, scope: Scope, stop: bool) -> None:
+    scene = server.loader.editable()
+    if stop:
+        server.loop.mark_stopped()
+    with scene.editor.changing() as change:
+        if scope & Scope.STATE:
+            _put_fixed_entities_back(scene.sim.world)
+            seed = server.config.settings.seed if scope == Scope.ALL else None
+            running.restart_episode(server, "", seed, bool(scope & Scope.TIME))
+        else:
+            change.restamp(rewind=bool(scope & Scope.TIME))
 
 
 def _reset(server: Server, scope: Scope, stop: bool) -> Future[None] | None:
-    scene = server.editable()
-
-    def finish() -> None:
-        if stop:
-            _stop(server)
-        if scope & Scope.STATE:
-            _put_fixed_entities_back(server)
-            seed = scene.config.settings.seed if scope == Scope.ALL else None
-            running.restart_episode(server, "", seed, bool(scope & Scope.TIME))
-        else:
-            scene.sim.state_changed(rewind=bool(scope & Scope.TIME))
-
-    if scene.assembly is not None and scope & Scope.SPAWNED:
-        assembly = Assembly(
-            scene.assembly.base, frozenset() if scope == Scope.ALL else scene.assembly.deleted
-        )
-        if scene.assembly.spawned or scene.assembly.deleted != assembly.deleted:
-            return rebuild(server, lambda: (assembly, None), finish)
-    finish()
+    now = server.loader.editable().parts.assembly
+    in_place = partial(_reset_in_place, server, scope, stop)
+    if now is not None and scope & Scope.SPAWNED:
+        wanted = Assembly(now.base, frozenset() if scope == Scope.ALL else now.deleted)
+        if now.spawned or now.deleted != wanted.deleted:
+            return server.start_load(Reassembly(server, lambda _: (wanted, None), in_place))
+    in_place()
     return None
 
 
@@ -117,7 +115,7 @@ def set_run_state(server: Server, target: int) -> Future[None] | None:
         return None
     if target == now:
         raise AlreadyThereError(f"the simulation is {now.name} already")
-    server.editable()
+    server.loader.editable()
     if target > RunState.PAUSED or (now, target) == (RunState.STOPPED, RunState.PAUSED):
         raise TransitionError(f"there is no transition from {now.name} to state {target}")
     if target == RunState.STOPPED:
@@ -127,12 +125,20 @@ def set_run_state(server: Server, target: int) -> Future[None] | None:
 
 
 @operation(Access.CHANGE)
-def step_simulation(server: Server, request: StepRequest) -> Future[None]:
+def step_simulation(server: Server, steps: int) -> Future[None]:
     """Unlike our own ways to step, eval_allow_step does not open this one."""
+    server.loader.editable()
     if server.loop.running:
         raise RequestError("stepping needs a paused simulation; pause it first")
-    future: Future[None] = running.step.function(server, request)
+    future: Future[None] = running.step.function(server, steps)
     return future
+
+
+def _report_world(outcome: Future[ModelSource], source: ModelSource, load: Future[Any]) -> None:
+    if error := load.exception():
+        fail(outcome, error)
+    else:
+        fulfil(outcome, source)
 
 
 @operation(Access.CHANGE)
@@ -140,34 +146,26 @@ def load_world(server: Server, source: ModelSource | None) -> Future[ModelSource
     if source is None:
         raise NoResourceError("neither a URI nor the text of a model is given")
     outcome: Future[ModelSource] = new_future()
-
-    def loaded(done: Future[list[str]]) -> ModelSource:
-        done.result()
-        return source
-
-    loading = models.begin_load(server, source, lambda: _stop(server)).future
-    loading.add_done_callback(lambda done: settle(outcome, lambda: loaded(done)))
+    loading = models.begin_load(server, source, stopped=True)
+    loading.add_done_callback(partial(_report_world, outcome, source))
     return outcome
 
 
 @operation(Access.GROUND_TRUTH)
 def get_current_world(server: Server) -> ModelSource:
-    if server.scene is None:
+    if server.loader.scene is None:
+        server.loader.wait_for_first()
         raise NoWorldError("no world is loaded")
-    return server.scene.source
+    return server.loader.scene.origin.source
 
 
 @operation(Access.CHANGE)
 def unload_world(server: Server) -> None:
     get_current_world.function(server)
-    scene = server.editable()
+    server.loader.forbid_loading()
     server.loop.fail_requests(StateError("stepping ended: the world was unloaded"))
     server.loop.set_running(False)
-    scene.close()
-    server.scene = None
-    server.loop.attach(None)
-    server.model_replaced.emit()
-    server.settings_changed.emit()
+    server.loader.unload()
 
 
 @operation(Access.GROUND_TRUTH)

@@ -1,6 +1,6 @@
 """The ports and frames that one owner holds: a plugin, a camera, or the scene itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from mujoco_ros.access import Access
@@ -10,81 +10,69 @@ from mujoco_ros.ros.endpoints.plugin_node import PluginNode
 from mujoco_ros.ros.endpoints.port_registry import PortRegistry, interface
 from mujoco_ros.ros.endpoints.ports import (
     ActionPort,
-    Owner,
     Port,
-    PublisherPort,
     ServicePort,
     SubscriptionPort,
-    Topic,
+    Tenant,
     Use,
 )
-from mujoco_ros.ros.endpoints.tf_tree import Claim, TfTree, tf_bytes
+from mujoco_ros.ros.endpoints.tf_tree import Claim, TfTree
+from mujoco_ros.ros.endpoints.topic import Topic
+from mujoco_ros.ros.wire.cdr import tf_bytes
 
 
 class OwnedEndpoints:
-    """What evaluation mode closes, and no hash could open, is not created at all."""
+    """One owner's share of the node. What evaluation mode closes, and no hash could open, is not
+    created at all."""
 
-    def __init__(self, pool: PortRegistry, scene: Owner, frames: TfTree, owner: str) -> None:
-        self._pool, self._scene, self._frames, self._owner = pool, scene, frames, owner
-        self._gate = pool.server.gate
-        self._held: list[tuple[Port, Use]] = []
+    def __init__(self, registry: PortRegistry, tenant: Tenant, frames: TfTree, owner: str) -> None:
+        self._registry = registry
+        self._tenant = tenant
+        self._frames = frames
+        self._owner = owner
+        self._gate = registry.host.gate
+        self._loop = registry.host.loop
+        self._inputs: list[tuple[Port, Use]] = []
         self._topics: list[Topic] = []
         self._goals: list[RosGoal] = []
-        self.node = PluginNode(pool.node, self._gate.eval_mode)
-
-    def _hold(
-        self,
-        port_type: type[Port],
-        kind: Any,
-        name: str,
-        qos: str,
-        callback: Callable[..., None],
-        access: Access | None,
-    ) -> Any:
-        use = Use(self._scene, callback, access)
-        port = self._pool.acquire(port_type, kind, name, qos, use)
-        self._held.append((port, use))
-        return port
+        self.node = PluginNode(registry.host)
 
     def topic(
         self, kind: Any, name: str, qos: Qos = "reliable", access: Access | None = Access.OPEN
     ) -> Topic:
-        topic = Topic(self._pool.server.loop.outbox)
-        topic.port = self._hold(PublisherPort, kind, name, qos, topic.counted, access)
-        topic.subscribed = topic.port.count > 0
-        self._topics.append(topic)
-        return topic
+        self._topics.append(Topic(self._registry, self._tenant, kind, name, qos, access))
+        return self._topics[-1]
 
     def publisher(self, kind: Any, topic: str, access: Access | None, qos: Qos) -> Publisher:
         return self.topic(kind, topic, qos, access) if self._gate.allows(access) else Publisher()
 
-    def subscription(
-        self,
-        kind: Any,
-        topic: str,
-        callback: Callable[[Any], None],
-        access: Access | None,
-        qos: Qos,
-    ) -> None:
-        if self._gate.allows(access):
-            self._hold(SubscriptionPort, kind, topic, qos, callback, access)
+    def subscription(self, kind: Any, topic: str, access: Access | None, qos: Qos) -> str | None:
+        if not self._gate.allows(access):
+            return None
+        return self._take_input(SubscriptionPort, kind, topic, qos, access)
 
-    def service(
-        self, kind: Any, name: str, callback: Callable[[Any, Any], None], access: Access | None
-    ) -> None:
-        has_hash = hasattr(interface(kind).Request, "admin_hash")
-        if self._gate.allows(access) or (access is not None and has_hash):
-            self._hold(ServicePort, kind, name, "", callback, access)
+    def service(self, kind: Any, name: str, access: Access | None) -> str | None:
+        opens_with_hash = access is not None and hasattr(interface(kind).Request, "admin_hash")
+        if not (self._gate.allows(access) or opens_with_hash):
+            return None
+        return self._take_input(ServicePort, kind, name, "", access)
 
-    def action(
-        self, kind: Any, name: str, callback: Callable[[Goal], None], access: Access | None
-    ) -> None:
-        def start(goal: RosGoal) -> None:
-            self._goals = [*(other for other in self._goals if not other.finished), goal]
-            callback(goal)
+    def action(self, kind: Any, name: str, access: Access | None) -> str | None:
+        if not self._gate.allows(access):
+            return None
+        return self._take_input(ActionPort, kind, name, "", access)
 
-        if self._gate.allows(access):
-            self._hold(ActionPort, kind, name, "", start, access)
+    def _take_input(
+        self, port_type: type[Port], kind: Any, name: str, qos: str, access: Access | None
+    ) -> str:
+        use = Use(self._tenant, access)
+        port = self._registry.acquire(port_type, kind, name, qos, use)
+        self._inputs.append((port, use))
+        return port.input_name
+
+    def adopt(self, goal: Goal) -> None:
+        assert isinstance(goal, RosGoal)
+        self._goals = [*(other for other in self._goals if not other.finished), goal]
 
     def claim_frame(self, parent: str, child: str) -> None:
         self._frames.add(Claim(self._owner, parent, child))
@@ -96,26 +84,25 @@ class OwnedEndpoints:
         self._frames.add(Claim.fixed(self._owner, transform))
 
     def send_transforms(self, publisher: Publisher, transforms: Sequence[Transform]) -> None:
-        publisher.publish(tf_bytes(transforms, self._pool.server.loop.clock.time_ns))
+        publisher.publish(tf_bytes(transforms, self._loop.clock.time_ns))
 
     def take_counts(self) -> None:
-        """Subscribers may have come or gone while the scene was not active."""
         for topic in self._topics:
-            if topic.subscribed != (topic.port.count > 0):
-                topic.counted(topic.port.count, False)
+            topic.take_count()
 
     def clear(self) -> None:
-        self._pool.server.loop.outbox.flush()
-        for port, use in self._held:
+        self._loop.outbox.flush()
+        while self._inputs:
+            port, use = self._inputs.pop()
             port.uses.remove(use)
-        for topic in self._topics:
-            topic.close()
-        self._held, self._topics = [], []
+        while self._topics:
+            self._topics.pop().close()
         self._frames.remove(self._owner)
+        self.node.expect_replacements()
 
     def close(self) -> None:
-        for goal in self._goals:
-            goal.finish("aborted")
+        while self._goals:
+            self._goals.pop().finish("aborted")
         self.clear()
         self.node.release()
-        self._pool.sweep()
+        self._registry.sweep()

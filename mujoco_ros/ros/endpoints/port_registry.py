@@ -3,15 +3,13 @@
 import importlib
 import threading
 import time
+from functools import partial
 from typing import Any, TypeVar
 
-from rclpy.expand_topic_name import expand_topic_name
-from rclpy.validate_full_topic_name import validate_full_topic_name
-
-from mujoco_ros.core.server import Server
-from mujoco_ros.errors import ConfigError
+from mujoco_ros.errors import ConfigError, StateError
+from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.ports import Port, PublisherPort, Use
-from mujoco_ros.ros.wire.dispatcher import Dispatcher
+from mujoco_ros.ros.wire.handles import forget_destroyed
 
 P = TypeVar("P", bound=Port)
 _SECONDS_BETWEEN_RECOUNTS = 0.02
@@ -28,24 +26,22 @@ def interface(kind: Any) -> Any:
         raise ConfigError(f"no ROS interface {kind}; install {kind.partition('/')[0]}") from None
 
 
-class PortRegistry:
-    """The loader thread and the physics thread both use it."""
+def _input_name(name: str, qos: str, kind: Any, has_rivals: bool) -> str:
+    """Two ports of one name must not get each other's input."""
+    details = [qos] if qos not in ("", "reliable") else []
+    details += [kind.__name__] if has_rivals else []
+    return f"{name} ({', '.join(details)})" if details else name
 
-    def __init__(self, server: Server, node: Any, executor: Any, dispatcher: Dispatcher) -> None:
-        self.server, self.node, self.executor, self.dispatcher = server, node, executor, dispatcher
+
+class PortRegistry:
+    """All ports of the node. The loader thread and the physics thread both use it."""
+
+    def __init__(self, host: PortHost) -> None:
+        self.host = host
         self._ports: dict[tuple[type, Any, str, str], Port] = {}
         self._lock = threading.RLock()
         self._recounted = 0.0
-
-    def full_name(self, name: str) -> str:
-        try:
-            full = str(expand_topic_name(name, self.node.get_name(), self.node.get_namespace()))
-            validate_full_topic_name(full)
-        except Exception as error:
-            raise ConfigError(
-                f"'{name}' is not a valid ROS name: {str(error).splitlines()[0]}"
-            ) from None
-        return full
+        self._closed = False
 
     def ports(self) -> list[Port]:
         with self._lock:
@@ -54,47 +50,59 @@ class PortRegistry:
     def rivals(self, family: str, kind: Any, name: str) -> list[Port]:
         """The ports that have this name and another type."""
         return [
-            at
-            for at in self.ports()
-            if (at.family, at.name) == (family, name) and at.kind is not kind
+            port
+            for port in self.ports()
+            if (port.family, port.name) == (family, name) and port.kind is not kind
         ]
 
     def acquire(self, port_type: type[P], kind: Any, name: str, qos: str, use: Use) -> P:
-        kind, name = interface(kind), self.full_name(name)
+        kind = interface(kind)
+        name = self.host.full_name(name)
         key = (port_type, kind, name, qos)
         with self._lock:
-            port = self._ports.get(key) or port_type(self, kind, name, qos)
-            assert isinstance(port, port_type)
-            rivals = self.rivals(port.family, kind, name)
+            if self._closed:
+                raise StateError("the simulation is shut down")
+            rivals = self.rivals(port_type.family, kind, name)
             for rival in rivals:
-                if any(other.scene is use.scene for other in rival.uses):
+                if rival.is_used_by(use.tenant):
                     raise ConfigError(
                         f"{name} is needed as {rival.kind.__name__} and as {kind.__name__}"
                     )
-            if port.family != "topic" and any(other.scene is use.scene for other in port.uses):
+            if (port := self._ports.get(key)) is None:
+                port = port_type(
+                    self.host, kind, name, qos, _input_name(name, qos, kind, bool(rivals))
+                )
+                if not rivals:  # Else it opens when the old one has gone.
+                    port.open()
+                self._ports[key] = port
+            assert isinstance(port, port_type)
+            if port.family != "topic" and port.is_used_by(use.tenant):
                 raise ConfigError(f"two plugins offer {name}; give one a `namespace`")
-            if key not in self._ports and not rivals:  # Else it opens when the old one has gone.
-                port.open()
-            self._ports[key] = port
             port.uses.append(use)
+            port.follow_users()
             return port
 
     def sweep(self) -> None:
+        """After tenants or their uses have changed."""
         with self._lock:
             unused = [
                 self._ports.pop(key) for key, port in list(self._ports.items()) if not port.uses
             ]
-        if unused:  # On the executor, which otherwise has their handles in its wait set.
-            self.executor.create_task(self._replace, unused)
+            for port in self._ports.values():
+                port.follow_users()
+        if unused:
+            self.host.on_executor(partial(self._replace, unused))
 
     def _replace(self, unused: list[Port]) -> None:
         for port in unused:
             if port.entity is not None:
                 port.destroy()
+        forget_destroyed(self.host.node.default_callback_group)
         with self._lock:
             for port in self._ports.values():
                 if port.entity is None and not self.rivals(port.family, port.kind, port.name):
                     port.open()
+                    port.follow_users()
 
     def recount_subscribers(self) -> None:
         """A client may subscribe and ask for steps at once, before its match event is through."""
@@ -103,3 +111,8 @@ class PortRegistry:
             for port in self.ports():
                 if isinstance(port, PublisherPort):
                     port.recount()
+
+    def close(self) -> None:
+        """A load that is still under way can open nothing more."""
+        with self._lock:
+            self._closed = True

@@ -5,25 +5,23 @@ the new model has too never goes down, and its subscribers stay connected.
 """
 
 import abc
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from functools import partial
+from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import serialize_message
 
+from mujoco_ros import limits
 from mujoco_ros.access import Access
-from mujoco_ros.errors import StateError
-from mujoco_ros.plugin.endpoints import Publisher
+from mujoco_ros.core.inputs import Input, Kind
 from mujoco_ros.ros.endpoints.actions import Action, RosGoal
+from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.replies import respond
 from mujoco_ros.ros.wire.dispatcher import Reply
-from mujoco_ros.sim.outbox import Outbox
-
-if TYPE_CHECKING:
-    from mujoco_ros.ros.endpoints.port_registry import PortRegistry
+from mujoco_ros.ros.wire.handles import bytes_sender
 
 _LARGE = ("Image", "CompressedImage", "PointCloud2")
 
@@ -31,171 +29,183 @@ _LARGE = ("Image", "CompressedImage", "PointCloud2")
 def qos_profile(qos: str, kind: Any) -> Any:
     if qos == "latched":
         return QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    depth = 10 if kind.__name__ in _LARGE else 100
+    depth = 10 if kind.__name__ in _LARGE else limits.UNREAD_MESSAGES
     best_effort = qos == "sensor_data"
     reliability = ReliabilityPolicy.BEST_EFFORT if best_effort else ReliabilityPolicy.RELIABLE
     return QoSProfile(depth=depth, reliability=reliability)
 
 
-class Owner(Protocol):
-    active: bool
+class Tenant:
+    """One load, as a user of ports. Until it is activated, what it publishes is held, so that a
+    load or a change that is refused has sent nothing."""
+
+    def __init__(self) -> None:
+        self.active = False
+        self.held: list[tuple[PublisherPort, bytes]] | None = []
+
+    def hold(self) -> None:
+        self.held = self.held or []
+
+    def drop_held(self) -> None:
+        self.held = []
+
+    def activate(self) -> None:
+        self.active = True
+        held, self.held = self.held, None
+        for port, message in held or ():
+            port.send_held(message)
+
+    def close(self) -> None:
+        self.active = False
+        self.drop_held()
 
 
 @dataclass(eq=False)
 class Use:
-    """One user's hold on a port."""
+    """One user's hold on a port. A publisher's `counted` gets the subscribers' (count, joined)."""
 
-    scene: Owner
-    callback: Callable[..., None]
+    tenant: Tenant
     access: Access | None
+    counted: Callable[[int, bool], None] | None = None
 
 
 class Port(abc.ABC):
+    """One endpoint of the node, and those who use it. Its `entity` is None until it is opened.
+
+    What arrives on it enters the door under `input_name`.
+    """
+
     family = "topic"  # Within a family, one name has one type.
 
-    def __init__(self, pool: "PortRegistry", kind: Any, name: str, qos: str) -> None:
-        self.pool, self.kind, self.name, self.qos = pool, kind, name, qos
+    def __init__(self, host: PortHost, kind: Any, name: str, qos: str, input_name: str) -> None:
+        self.host = host
+        self.kind = kind
+        self.name = name
+        self.qos = qos
+        self.input_name = input_name
         self.uses: list[Use] = []
         self.entity: Any = None
 
-    def active_uses(self) -> list[Use]:
-        return [use for use in self.uses if use.scene.active]
+    def is_used_by(self, tenant: Tenant) -> bool:
+        return any(use.tenant is tenant for use in self.uses)
+
+    def is_in_active_use(self) -> bool:
+        return any(use.tenant.active for use in self.uses)
 
     @abc.abstractmethod
     def open(self) -> None: ...
 
+    def follow_users(self) -> None:  # noqa: B027
+        """Called after it has been opened, and whenever a tenant may have become active."""
+
     def destroy(self) -> None:
-        self.pool.dispatcher.remove(self.entity)
+        self.host.dispatcher.remove(self.entity)
 
 
 class PublisherPort(Port):
-    """It counts subscribers on the physics thread; a use's callback gets (count, joined)."""
+    """A publisher. It counts its subscribers on the physics thread."""
 
     count = 0
     _joins = 0
+    _first_message: bytes | None = None
 
     def open(self) -> None:
         events = PublisherEventCallbacks(matched=self._matched)
         profile = qos_profile(self.qos, self.kind)
-        entity = self.pool.node.create_publisher(
+        entity = self.host.node.create_publisher(
             self.kind, self.name, profile, event_callbacks=events
         )
-        self.publish_raw: Callable[[bytes], None] = entity.handle.publish_raw
+        self.send_bytes = bytes_sender(entity)
         self.entity = entity
+        if self._first_message is not None:
+            self.send_bytes(self._first_message)
+
+    def send_held(self, message: bytes) -> None:
+        if self.entity is None:  # It waits for a port of another type to give up its name.
+            self._first_message = message
+        elif self.uses:
+            self.send_bytes(message)
 
     def destroy(self) -> None:
-        self.pool.node.destroy_publisher(self.entity)
+        self.host.node.destroy_publisher(self.entity)
 
     def _matched(self, event: Any) -> None:
-        joins = event.total_count
-        self.pool.server.loop.commands.submit(lambda: self.recount(joins), essential=True)
+        self.host.loop.commands.post(partial(self.recount, event.total_count))
 
     def recount(self, joins: int = 0) -> None:
         """`joins` is how many have ever joined, if known: one may have left as another came."""
         if self.entity is None or not self.uses:
             return
-        count = self.entity.handle.get_subscription_count()
+        count = self.entity.get_subscription_count()
         joins = max(joins, self._joins + max(0, count - self.count))
-        joined, changed = joins > self._joins, count != self.count
-        self.count, self._joins = count, joins
+        joined = joins > self._joins
+        changed = count != self.count
+        self.count = count
+        self._joins = joins
         if joined or changed:
-            for use in self.active_uses():
-                use.callback(count, joined)
-
-
-class Topic(Publisher):
-    """One user's view of a PublisherPort. Physics thread."""
-
-    port: PublisherPort
-
-    def __init__(self, outbox: Outbox) -> None:
-        self._outbox = outbox
-        self._listeners: list[Callable[[bool], None]] = []
-        self.closed = False
-
-    def message(self) -> Any:
-        return self.port.kind()
-
-    def serialize(self, message: Any) -> bytes:
-        return bytes(serialize_message(message))
-
-    def publish(self, message: Any) -> None:
-        port, outbox = self.port, self._outbox
-        if self.closed or port.entity is None:
-            return
-        gathering = outbox.gatherer == threading.get_ident()
-        if gathering and type(message) is not bytes and isinstance(message, port.kind):
-            message = serialize_message(message)  # Its owner may fill it again before it is sent.
-        if type(message) is not bytes:
-            port.entity.publish(message)
-        elif gathering:  # The outbox is flushed before a topic closes, so the port outlasts this.
-            outbox.held.append((port.publish_raw, message))
-        else:
-            port.publish_raw(message)
-
-    def close(self) -> None:
-        """Listeners point back here, and that cycle would keep a replaced model in memory."""
-        self.closed, self.subscribed, self._listeners = True, False, []
-
-    def watch(self, listener: Callable[[bool], None]) -> None:
-        self._listeners.append(listener)
-
-    def counted(self, count: int, joined: bool) -> None:
-        self.subscribed = count > 0
-        for listener in self._listeners:
-            listener(joined and self.subscribed)
+            for use in list(self.uses):
+                if use.tenant.active and use.counted is not None:
+                    use.counted(count, joined)
 
 
 class SubscriptionPort(Port):
+    """A subscription. Its first messages stay with the middleware until its load is active."""
+
     def open(self) -> None:
         profile = qos_profile(self.qos, self.kind)
-        self.entity = self.pool.dispatcher.subscribe(self.kind, self.name, profile, self._receive)
+        self.entity = self.host.dispatcher.subscribe(self.kind, self.name, profile, self._receive)
+
+    def follow_users(self) -> None:
+        if self.entity is not None and self.is_in_active_use():
+            self.host.dispatcher.start_taking(self.entity)
 
     def _receive(self, message: Any) -> None:
-        def deliver() -> None:
-            for use in self.active_uses():
-                use.callback(message)
-
-        self.pool.server.loop.commands.submit(deliver)
+        self.host.door.enter(Input(Kind.MESSAGE, self.input_name, (message,)))
 
 
 class ServicePort(Port):
+    """A plugin's service."""
+
     family = "service"
 
     def open(self) -> None:
-        self.entity = self.pool.dispatcher.serve(self.kind, self.name, self._receive)
+        self.entity = self.host.dispatcher.serve(self.kind, self.name, self._receive)
 
     def _receive(self, request: Any, reply: Reply) -> None:
-        server, response = self.pool.server, self.kind.Response()
+        if admin_hash := getattr(request, "admin_hash", ""):
+            request.admin_hash = ""
+        response = self.kind.Response()
+        value = Input(Kind.REQUEST, self.input_name, (request,))
+        ticket = self.host.door.enter(value, admin_hash, caller=response, is_gone=reply.is_gone)
+        ticket.add_done_callback(partial(self._answer, reply, response))
 
-        def serve() -> None:
-            server.forbid_loading()
-            if not (uses := self.active_uses()):
-                raise StateError("its plugin is not running")
-            server.gate.check(uses[0].access, self.name, getattr(request, "admin_hash", ""))
-            uses[0].callback(request, response)
-
-        future = server.loop.commands.submit(serve)
-        future.add_done_callback(
-            lambda _: reply(respond(self.name, response, future.result, server.log))
-        )
+    def _answer(self, reply: Reply, response: Any, ticket: Future[None]) -> None:
+        reply.send(respond(self.name, response, ticket.result, self.host.log))
 
 
 class ActionPort(Port):
+    """A plugin's action."""
+
     family = "action"
 
     def open(self) -> None:
-        self.entity = Action(self.pool.node, self.kind, self.name, self._start, self._cancel)
-        self.pool.executor.wake()
+        self.entity = Action(
+            self.host, self.kind, self.name, self._start, self._cancel, commands=True
+        )
 
     def destroy(self) -> None:
         self.entity.destroy()
 
     def _start(self, goal: RosGoal) -> None:
-        future = self.pool.server.loop.commands.submit(lambda: self.active_uses()[0].callback(goal))
-        future.add_done_callback(lambda _: goal.finish("aborted") if future.exception() else None)
+        self._enter(Input(Kind.GOAL, self.input_name, (goal.id, goal.request)), goal)
 
     def _cancel(self, goal: RosGoal) -> None:
-        commands = self.pool.server.loop.commands
-        future = commands.submit(lambda: goal.finished or goal.on_cancel(), essential=True)
-        future.add_done_callback(lambda _: goal.finish("aborted") if future.exception() else None)
+        self._enter(Input(Kind.CANCELLATION, self.input_name, (goal.id,)), goal)
+
+    def _enter(self, value: Input, goal: RosGoal) -> None:
+        self.host.door.enter(value, caller=goal).add_done_callback(partial(_abort_if_refused, goal))
+
+
+def _abort_if_refused(goal: RosGoal, ticket: Future[None]) -> None:
+    if ticket.exception():
+        goal.finish("aborted")

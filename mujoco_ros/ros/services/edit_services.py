@@ -98,6 +98,10 @@ def _constraints(constraints: list[EqualityConstraint], response: Any) -> None:
         response.parameters.append(message)
 
 
+def _notice(notice: str, response: Any) -> None:
+    response.status_message = notice
+
+
 def _wrench(request: Any) -> tuple[Any, ...]:
     wrench = request.wrench
     return request.body, messages.xyz(wrench.force), messages.xyz(wrench.torque), request.duration
@@ -111,7 +115,7 @@ SERVICES = (
         lambda request: (request.name,),
         _body_state,
     ),
-    Service("set_body_state", srv.SetBodyState, edits.set_body_state, _body_change),
+    Service("set_body_state", srv.SetBodyState, edits.set_body_state, _body_change, _notice),
     Service(
         "get_geom_properties",
         srv.GetGeomProperties,
@@ -119,7 +123,13 @@ SERVICES = (
         lambda request: (request.geom_name,),
         _geom_properties,
     ),
-    Service("set_geom_properties", srv.SetGeomProperties, edits.set_geom_properties, _geom_change),
+    Service(
+        "set_geom_properties",
+        srv.SetGeomProperties,
+        edits.set_geom_properties,
+        _geom_change,
+        _notice,
+    ),
     Service(
         "get_eq_constraint_parameters",
         srv.GetEqualityConstraintParameters,

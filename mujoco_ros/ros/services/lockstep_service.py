@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from mujoco_ros_msgs import msg, srv
-from rclpy.exceptions import InvalidHandle
 
 from mujoco_ros import messages
-from mujoco_ros._lockstep import Endpoint, RequestId
+from mujoco_ros._lockstep import RequestId
 from mujoco_ros.config.settings import PLANES
+from mujoco_ros.core.observation import Observation, PendingObservation
 from mujoco_ros.core.operations import lockstep
 from mujoco_ros.core.server import Server
 from mujoco_ros.futures import failed
@@ -19,15 +19,17 @@ from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
 from mujoco_ros.ros.services import convert
 from mujoco_ros.ros.topics import images
 from mujoco_ros.ros.topics.image_thread import ImageThread
+from mujoco_ros.ros.wire.lockstep_endpoint import LockstepEndpoint
 from mujoco_ros.sim.edits.poses import Pose, by_name
-from mujoco_ros.world.drive import JointTarget
+from mujoco_ros.world.joint_target import JointTarget
 
 _NAME = "step_and_observe"
 
 
 def to_commands(joints: Any, actuators: Any, mocap: Any) -> lockstep.Commands:
     """From those parts of a request, as an Endpoint takes them."""
-    targets, poses = {}, {}
+    targets = {}
+    poses = {}
     if any(joints):
         arrays = zip(JointTarget._fields, joints[1:], strict=False)
         targets = JointTarget.from_arrays(joints[0], **dict(arrays))
@@ -36,13 +38,14 @@ def to_commands(joints: Any, actuators: Any, mocap: Any) -> lockstep.Commands:
     return lockstep.Commands(targets, actuators[0], actuators[1], poses)
 
 
-def fill_response(seen: lockstep.Observation, response: Any) -> None:
+def fill_response(seen: Observation, response: Any) -> None:
     joints = response.joints
     messages.set_time(response.stamp, seen.time_ns)
-    joints.header.stamp, joints.name = response.stamp, list(seen.joint_names)
-    joints.position, joints.velocity, joints.effort = map(
-        convert.doubles, (seen.position, seen.velocity, seen.effort)
-    )
+    joints.header.stamp = response.stamp
+    joints.name = list(seen.joint_names)
+    joints.position = convert.doubles(seen.position)
+    joints.velocity = convert.doubles(seen.velocity)
+    joints.effort = convert.doubles(seen.effort)
     for name, values in seen.sensors.items():
         response.sensors.append(msg.SensorReading(name=name, values=convert.doubles(values)))
     for name, frames in seen.frames.items():
@@ -55,51 +58,50 @@ def fill_response(seen: lockstep.Observation, response: Any) -> None:
         response.frames.append(message)
 
 
+def _fill(outcome: Future[PendingObservation], response: Any) -> None:
+    fill_response(outcome.result().complete(), response)
+
+
 class LockstepService:
-    def __init__(self, server: Server, surface: ServerEndpoints, image_thread: ImageThread) -> None:
-        self._server, self._image_thread = server, image_thread
+    """Serves `step_and_observe`. An answer with images is sent by the image publisher's thread."""
+
+    def __init__(
+        self, server: Server, endpoints: ServerEndpoints, image_thread: ImageThread
+    ) -> None:
+        self._server = server
+        self._node = endpoints.node
+        self._image_thread = image_thread
         access = lockstep.step_and_observe.access
-        surface.busy_service(srv.StepAndObserve, f"~/{_NAME}", access, self._attach)
+        endpoints.busy_service(srv.StepAndObserve, f"~/{_NAME}", access, self._attach)
 
     def _attach(self, service: Any) -> Callable[[], None]:
-        self._handle, self._endpoint = service.handle, Endpoint(service)
+        self._endpoint = LockstepEndpoint(self._node, service)
         return self._take
 
     def _take(self) -> None:
         if (taken := self._endpoint.take()) is None:
             return
         request, steps, joints, actuators, mocap, cameras, admin_hash = taken
+        outcome: Future[PendingObservation]
         try:
             commands = to_commands(joints, actuators, mocap)
-            future = self._server.request(
-                lockstep.step_and_observe, admin_hash, steps, commands, cameras, admin_hash
-            )
         except Exception as error:
-            future = failed(error)
-        future.add_done_callback(partial(self._answer, request))
-
-    def _answer(self, request: RequestId, done: Future[lockstep.PendingObservation]) -> None:
-        if done.exception():
-            self._answer_by_message(request, done)
-        elif (pending := done.result()).captures:
-            self._image_thread.submit(partial(self._answer_by_message, request, done))
+            outcome = failed(error)
         else:
-            self._send(self._endpoint.send_observation, request, pending.observation)
+            value = lockstep.step_and_observe.input(steps, commands, cameras)
+            is_gone = self._endpoint.caller(request).is_gone
+            outcome = self._server.door.enter(value, admin_hash, is_gone=is_gone)
+        outcome.add_done_callback(partial(self._answer, request))
 
-    def _answer_by_message(
-        self, request: RequestId, done: Future[lockstep.PendingObservation]
-    ) -> None:
+    def _answer(self, request: RequestId, outcome: Future[PendingObservation]) -> None:
+        if outcome.exception():
+            self._answer_by_message(request, outcome)
+        elif (pending := outcome.result()).captures:
+            self._image_thread.submit(partial(self._answer_by_message, request, outcome))
+        else:
+            self._endpoint.send_observation(request, pending.observation)
+
+    def _answer_by_message(self, request: RequestId, outcome: Future[PendingObservation]) -> None:
         response = srv.StepAndObserve.Response()
-
-        def fill() -> None:
-            fill_response(done.result().complete(), response)
-
-        respond(_NAME, response, fill, self._server.log)
-        self._send(self._endpoint.send_message, request, response)
-
-    def _send(self, send: Callable[[RequestId, Any], None], request: RequestId, what: Any) -> None:
-        try:
-            with self._handle:
-                send(request, what)
-        except InvalidHandle:  # The node has closed.
-            return
+        respond(_NAME, response, partial(_fill, outcome, response), self._server.log)
+        self._endpoint.send_message(request, response)

@@ -19,13 +19,14 @@ from mujoco_ros.config.options import OPTIONS, SHORT_NAMES
 from mujoco_ros.config.reference import describe_setting
 from mujoco_ros.core.operations import parameters
 from mujoco_ros.core.server import Server
-from mujoco_ros.futures import new_future, settle
+from mujoco_ros.futures import failed
 from mujoco_ros.ros.endpoints.replies import describe
 from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
 from mujoco_ros.ros.services import convert
 from mujoco_ros.ros.wire.dispatcher import Reply
 
 Values = dict[str, Any]
+Fill = Callable[[Values, Any, Any], None]  # Completes a response, given its request.
 
 
 def _value(values: Values, name: str) -> Any:
@@ -53,26 +54,36 @@ def _describe(values: Values, request: Any, response: Any) -> None:
         response.descriptors.append(descriptor)
 
 
-def _list(values: Values, request: Any, response: Any) -> None:
-    def within(name: str, prefix: str) -> bool:
-        below = not prefix or name == prefix or name.startswith(f"{prefix}.")
-        return below and not 0 < request.depth <= name[len(prefix) :].lstrip(".").count(".")
+def _is_within(name: str, prefix: str, depth: int) -> bool:
+    """A depth of 0 means any."""
+    if prefix and name != prefix and not name.startswith(f"{prefix}."):
+        return False
+    return depth == 0 or name[len(prefix) :].lstrip(".").count(".") < depth
 
+
+def _list(values: Values, request: Any, response: Any) -> None:
     prefixes = request.prefixes or [""]
-    names = sorted(name for name in values if any(within(name, prefix) for prefix in prefixes))
+    names = sorted(
+        name
+        for name in values
+        if any(_is_within(name, prefix, request.depth) for prefix in prefixes)
+    )
     response.result.names = names
     response.result.prefixes = sorted({name.rpartition(".")[0] for name in names if "." in name})
 
 
 class Parameters:
-    def __init__(self, server: Server, surface: ServerEndpoints, use_sim_time: bool) -> None:
-        self._server, self._node = server, surface.node
+    """Offers the six parameter services, and announces changes on /parameter_events."""
+
+    def __init__(self, server: Server, endpoints: ServerEndpoints, use_sim_time: bool) -> None:
+        self._server = server
+        self._node = endpoints.node
         self._ros_own = {"use_sim_time": use_sim_time}  # Accepted and shown; it has no effect here.
         self._announced: Values = {}
-        self._events = surface.publisher(
+        self._events = endpoints.publisher(
             ParameterEvent, "/parameter_events", qos_profile_parameter_events
         )
-        offer = partial(surface.service, qos=qos_profile_parameters)
+        offer = partial(endpoints.service, qos=qos_profile_parameters)
         for name, kind, fill in (
             ("get_parameters", srv.GetParameters, _get),
             ("get_parameter_types", srv.GetParameterTypes, _get_types),
@@ -87,55 +98,53 @@ class Parameters:
         offer(
             srv.SetParametersAtomically, "~/set_parameters_atomically", access, self._set_together
         )
-        server.settings_changed.connect(self._announce)
+        server.config.changed.connect(self._announce)
 
-    def _read(
-        self, kind: Any, fill: Callable[[Values, Any, Any], None], request: Any, reply: Reply
+    def _read(self, kind: Any, fill: Fill, request: Any, reply: Reply) -> None:
+        ticket = self._server.request(parameters.get_parameters, "")
+        ticket.add_done_callback(partial(self._answer_read, kind.Response(), fill, request, reply))
+
+    def _answer_read(
+        self, response: Any, fill: Fill, request: Any, reply: Reply, outcome: Future[Values]
     ) -> None:
-        def answer(future: Future[Values]) -> None:
-            response = kind.Response()
-            if not future.exception():
-                fill(future.result() | self._ros_own, request, response)
-            reply(response)
-
-        self._server.request(parameters.get_parameters, "").add_done_callback(answer)
+        if not outcome.exception():
+            fill(outcome.result() | self._ros_own, request, response)
+        reply.send(response)
 
     def _set(self, given: list[Any]) -> Future[None]:
-        def submit() -> Future[None]:
+        try:
             values = convert.to_values(given)
-            future = self._server.request(parameters.set_parameters, "", values)
-            if isinstance(value := values.get("use_sim_time"), bool):
-                future.add_done_callback(
-                    lambda _: future.exception() or self._ros_own.update(use_sim_time=value)
-                )
-            return future
+        except Exception as error:
+            return failed(error)
+        ticket = self._server.request(parameters.set_parameters, "", values)
+        if isinstance(use_sim_time := values.get("use_sim_time"), bool):
+            ticket.add_done_callback(partial(self._show_use_sim_time, use_sim_time))
+        return ticket
 
-        outcome = new_future()
-        settle(outcome, submit)
-        return outcome
+    def _show_use_sim_time(self, value: bool, outcome: Future[None]) -> None:
+        if not outcome.exception():
+            self._ros_own["use_sim_time"] = value
 
-    def _result(self, future: Future[None]) -> Any:
-        error = future.exception()
+    def _result(self, outcome: Future[None]) -> Any:
+        error = outcome.exception()
         return SetParametersResult(
             successful=not error, reason=describe(error, self._server.log) if error else ""
         )
 
     def _set_together(self, request: Any, reply: Reply) -> None:
-        response = srv.SetParametersAtomically.Response
-        self._set(request.parameters).add_done_callback(
-            lambda done: reply(response(result=self._result(done)))
-        )
+        self._set(request.parameters).add_done_callback(partial(self._answer_together, reply))
+
+    def _answer_together(self, reply: Reply, outcome: Future[None]) -> None:
+        reply.send(srv.SetParametersAtomically.Response(result=self._result(outcome)))
 
     def _set_each(self, request: Any, reply: Reply) -> None:
-        futures = [self._set([parameter]) for parameter in request.parameters]
+        self._answer_each(reply, [self._set([parameter]) for parameter in request.parameters])
 
-        def answer_when_all_are_done(_: object = None) -> None:
-            if waiting := [future for future in futures if not future.done()]:
-                waiting[-1].add_done_callback(answer_when_all_are_done)
-            else:
-                reply(srv.SetParameters.Response(results=list(map(self._result, futures))))
-
-        answer_when_all_are_done()
+    def _answer_each(self, reply: Reply, outcomes: list[Future[None]], _: object = None) -> None:
+        if waiting := [outcome for outcome in outcomes if not outcome.done()]:
+            waiting[-1].add_done_callback(partial(self._answer_each, reply, outcomes))
+        else:
+            reply.send(srv.SetParameters.Response(results=list(map(self._result, outcomes))))
 
     def _announce(self) -> None:
         old, new = self._announced, parameters.get_parameters.function(self._server)

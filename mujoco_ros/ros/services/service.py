@@ -13,39 +13,53 @@ from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
 from mujoco_ros.ros.wire.dispatcher import Reply
 
 
+def _no_arguments(request: Any) -> tuple[Any, ...]:
+    return ()
+
+
+def _no_result(result: Any, response: Any) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Service:
+    """One service. `arguments` turns a request into those of the operation, `fill` puts its result
+    into the response, and `respond` says there whether it succeeded."""
+
     name: str
     kind: Any
     operation: Operation[..., Any]
-    arguments: Callable[[Any], tuple[Any, ...]] = lambda request: ()
-    fill: Callable[[Any, Any], None] = lambda result, response: None
+    arguments: Callable[[Any], tuple[Any, ...]] = _no_arguments
+    fill: Callable[[Any, Any], None] = _no_result
     respond: Callable[..., Any] = respond
 
 
 def _handle(server: Server, service: Service, request: Any, reply: Reply) -> None:
-    future: Future[Any]
+    outcome: Future[Any]
     try:
-        admin_hash = getattr(request, "admin_hash", "")
-        future = server.request(service.operation, admin_hash, *service.arguments(request))
+        value = service.operation.input(*service.arguments(request))
     except Exception as error:
-        future = failed(error)
-
-    def answer(done: Future[Any]) -> None:
-        response = service.kind.Response()
-        reply(
-            service.respond(
-                service.name, response, lambda: service.fill(done.result(), response), server.log
-            )
-        )
-
-    future.add_done_callback(answer)
+        outcome = failed(error)
+    else:
+        admin_hash = getattr(request, "admin_hash", "")
+        outcome = server.door.enter(value, admin_hash, is_gone=reply.is_gone)
+    outcome.add_done_callback(partial(_answer, server, service, reply))
 
 
-def offer(server: Server, surface: ServerEndpoints, services: Iterable[Service]) -> None:
+def _answer(server: Server, service: Service, reply: Reply, outcome: Future[Any]) -> None:
+    response = service.kind.Response()
+    fill = partial(_fill, service, outcome, response)
+    reply.send(service.respond(service.name, response, fill, server.log))
+
+
+def _fill(service: Service, outcome: Future[Any], response: Any) -> None:
+    service.fill(outcome.result(), response)
+
+
+def offer(server: Server, endpoints: ServerEndpoints, services: Iterable[Service]) -> None:
     for service in services:
         # An empty response could not even say that it refuses.
         mute = not service.kind.Response.get_fields_and_field_types()
         if not mute or server.gate.allows(service.operation.access):
             handler = partial(_handle, server, service)
-            surface.service(service.kind, f"~/{service.name}", service.operation.access, handler)
+            endpoints.service(service.kind, f"~/{service.name}", service.operation.access, handler)

@@ -1,58 +1,71 @@
 """The actions that take steps."""
 
+import abc
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 
+from mujoco_ros.core.inputs import Input
 from mujoco_ros.core.operations import running
-from mujoco_ros.core.server import Operation, Server
+from mujoco_ros.core.server import Server
+from mujoco_ros.errors import StateError
 from mujoco_ros.ros.endpoints.actions import RosGoal
 from mujoco_ros.ros.endpoints.replies import respond
-from mujoco_ros.sim.loop import StepRequest
 
 _SECONDS_BETWEEN_FEEDBACK = 0.05
 
 
-def run_step_goal(
-    server: Server,
-    step: Operation[[StepRequest], None],
-    goal: RosGoal,
-    steps: int,
-    report: Callable[[int], None],
-    fill: Callable[[Future[None]], object],
-    every_step: bool = False,
-) -> None:
-    """`report` puts the number of steps left into the feedback; `fill` completes the result."""
-    next_feedback = 0.0
-    canceled = False
+class SteppingGoal(abc.ABC):
+    """One goal of an action that takes steps. Making it starts them, and they end if it is
+    canceled or its client goes. A subclass knows the action's messages."""
 
-    def progress(left: int) -> None:
-        nonlocal next_feedback
-        if every_step or not left or time.monotonic() >= next_feedback:
-            next_feedback = time.monotonic() + _SECONDS_BETWEEN_FEEDBACK
-            report(left)
-            goal.send_feedback()
+    reports_every_step = False
 
-    def cancel() -> None:
-        nonlocal canceled
-        canceled = True
-        server.request(running.cancel_steps, "", request)
+    def __init__(self, server: Server, goal: RosGoal) -> None:
+        self.server = server
+        self.goal = goal
+        self._next_feedback = 0.0
+        self._canceled = False
+        progress = running.Progress(self._progress, self.reports_every_step)
+        self._ticket = server.door.enter(self.input(), caller=progress, is_gone=goal.client_is_gone)
+        goal.on_cancel = self._cancel
+        self._ticket.add_done_callback(self._finish)
 
-    def finish(done: Future[None]) -> None:
-        fill(done)
-        goal.finish("succeeded" if not done.exception() else "canceled" if canceled else "aborted")
+    @abc.abstractmethod
+    def input(self) -> Input: ...
 
-    request = StepRequest(steps, progress=progress, batch=1 if every_step else steps)
-    goal.on_cancel = cancel
-    server.request(step, "", request).add_done_callback(finish)
+    @abc.abstractmethod
+    def fill_feedback(self, steps_left: int) -> None: ...
+
+    @abc.abstractmethod
+    def fill_result(self, outcome: Future[None]) -> None: ...
+
+    def _progress(self, steps_left: int) -> None:
+        now = time.monotonic()
+        if self.reports_every_step or not steps_left or now >= self._next_feedback:
+            self._next_feedback = now + _SECONDS_BETWEEN_FEEDBACK
+            self.fill_feedback(steps_left)
+            self.goal.send_feedback()
+
+    def _cancel(self) -> None:
+        self._canceled = True
+        self.server.door.withdraw(self._ticket, StateError("stepping ended: it was canceled"))
+
+    def _finish(self, outcome: Future[None]) -> None:
+        self.fill_result(outcome)
+        if outcome.exception() is None:
+            self.goal.finish("succeeded")
+        else:
+            self.goal.finish("canceled" if self._canceled else "aborted")
 
 
-def start_step_goal(server: Server, goal: RosGoal) -> None:
-    run_step_goal(
-        server,
-        running.step,
-        goal,
-        goal.request.num_steps,
-        lambda left: setattr(goal.feedback, "steps_left", left),
-        lambda done: respond("step", goal.result, done.result, server.log),
-    )
+class StepGoal(SteppingGoal):
+    """A goal of the action `step`."""
+
+    def input(self) -> Input:
+        return running.step.input(self.goal.request.num_steps)
+
+    def fill_feedback(self, steps_left: int) -> None:
+        self.goal.feedback.steps_left = steps_left
+
+    def fill_result(self, outcome: Future[None]) -> None:
+        respond("step", self.goal.result, outcome.result, self.server.log)

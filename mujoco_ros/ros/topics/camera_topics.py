@@ -18,6 +18,8 @@ _EXTRAS = {RGB: (CompressedImage, "image_raw/compressed"), DEPTH: (PointCloud2, 
 
 
 class CameraTopic(NamedTuple):
+    """One topic: the plane that it shows, its message class, and its name."""
+
     plane: int
     kind: Any
     name: str
@@ -29,26 +31,21 @@ def topics_of(camera: str, settings: CameraSettings) -> list[CameraTopic]:
     parts = (settings.name_rgb, settings.name_depth, settings.name_segment)
     topics = []
     for plane in planes_in(settings.stream_type):
-        kinds = [
-            (CameraInfo, "camera_info"),
-            (Image, "image_raw"),
-            *filter(None, [_EXTRAS.get(plane)]),
-        ]
-        for kind, leaf in kinds:
-            topics.append(
-                CameraTopic(plane, kind, "/".join(filter(None, (base, parts[plane], leaf))))
-            )
+        kinds = [(CameraInfo, "camera_info"), (Image, "image_raw")]
+        if plane in _EXTRAS:
+            kinds.append(_EXTRAS[plane])
+        folder = f"{base}/{parts[plane]}" if parts[plane] else base
+        topics += [CameraTopic(plane, kind, f"{folder}/{leaf}") for kind, leaf in kinds]
     return topics
 
 
 def transforms_of(world: World, camera: str, settings: CameraSettings) -> list[Transform]:
     """From the camera's body to its optical frame. Only the first can move."""
-    index, link = world.names.find("camera", camera), f"{camera}_link"
+    index = world.names.find("camera", camera)
+    link = f"{camera}_link"
     body = world.names.label("body", world.model.cam_bodyid[index])
-    pose, optical = (
-        geometry.link_pose(world.model, world.data, index),
-        (np.zeros(3), geometry.OPTICAL_IN_LINK),
-    )
+    pose = geometry.link_pose(world.model, world.data, index)
+    optical = (np.zeros(3), geometry.OPTICAL_IN_LINK)
     if link in world.names.ids("body") or link == settings.frame_id:  # That name is taken.
         return [Transform(body, settings.frame_id, *compose(pose, optical))]
     return [Transform(body, link, *pose), Transform(link, settings.frame_id, *optical)]
@@ -61,7 +58,8 @@ def owner_name(camera: str) -> str:
 def claims_of(world: World, camera: str, settings: CameraSettings) -> list[Claim]:
     if not settings.publish_tf:
         return []
-    claims = [Claim.fixed(owner_name(camera), at) for at in transforms_of(world, camera, settings)]
+    owner = owner_name(camera)
+    claims = [Claim.fixed(owner, transform) for transform in transforms_of(world, camera, settings)]
     if not geometry.is_fixed(world.model, world.names.find("camera", camera)):
         claims[0] = Claim(claims[0].owner, claims[0].parent, claims[0].child)
     return claims

@@ -1,25 +1,18 @@
 """/clock."""
 
-import struct
-
-from mujoco_ros.ros.endpoints.ports import Topic
+from mujoco_ros.ros.endpoints.topic import Topic
+from mujoco_ros.ros.wire.cdr import clock_bytes
 from mujoco_ros.sim.simulation import Simulation
-
-LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
-_pack = struct.Struct("<4siI").pack
-
-
-def clock_bytes(time_ns: int) -> bytes:
-    """A serialised rosgraph_msgs/Clock."""
-    return _pack(LITTLE_ENDIAN_CDR, time_ns // 1_000_000_000 & 0x7FFFFFFF, time_ns % 1_000_000_000)
 
 
 class ClockPublisher:
+    """Sends the time at `rate` Hz of simulated time, before the messages that carry that time."""
+
     def __init__(self, topic: Topic, sim: Simulation, rate: float) -> None:
-        self._topic, self._clock = topic, sim.clock
+        self._topic = topic
+        self._clock = sim.clock
         self._sent = -1
-        self._task = sim.schedule.add(rate, self.send, observer=True)
-        self._task.rank = 1  # Before the messages that carry its time.
+        self._task = sim.schedule.add(rate, self.send, observer=True, leads=True)
         topic.watch(self._follow)
         self._follow(False)
 

@@ -57,13 +57,20 @@ def _plugins(status: Status) -> _Report:
 
 
 class Diagnostics:
-    """It has a thread, since a ROS timer would make the executor go through every publisher."""
+    """Reports on the server's health, and warns of a second source of time.
+
+    It has a thread, since a ROS timer would make the executor go through every publisher.
+    """
 
     def __init__(
-        self, server: Server, surface: ServerEndpoints, repeat_clock: Callable[[], None]
+        self, server: Server, endpoints: ServerEndpoints, repeat_clock: Callable[[], None]
     ) -> None:
-        self._server, self._node, self._repeat_clock = server, surface.node, repeat_clock
-        self._publisher = surface.publisher(DiagnosticArray, "/diagnostics", 10)
+        self._server = server
+        self._node = endpoints.node
+        self._repeat_clock = repeat_clock
+        self._publisher = endpoints.publisher(DiagnosticArray, "/diagnostics", 10)
+        self._clock_topic = self._node.resolve_topic_name("/clock")
+        self._clock_publishers = 0
         self._drops = 0
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="diagnostics", daemon=True)
@@ -79,7 +86,22 @@ class Diagnostics:
             if pending is None or pending.done():
                 pending = self._server.request(get_status, "")
                 pending.add_done_callback(self._publish)
-                self._server.loop.commands.submit(self._repeat_clock)
+                self._server.loop.commands.post(self._repeat_clock)
+            self._check_clock()
+
+    def _check_clock(self) -> None:
+        before = self._clock_publishers
+        self._clock_publishers = self._node.count_publishers(self._clock_topic)
+        if self._clock_publishers > max(before, 1) and self._server.config.settings.clock_rate >= 0:
+            publishers = self._node.get_publishers_info_by_topic(self._clock_topic)
+            nodes = [f"{one.node_namespace.rstrip('/')}/{one.node_name}" for one in publishers]
+            self._server.log.warning(
+                "%s has %d publishers (%s), so time will jump back and forth; stop the others, give"
+                " each simulation its own ROS_DOMAIN_ID, or set clock_rate:=-1 here",
+                self._clock_topic,
+                len(nodes),
+                ", ".join(sorted(nodes)),
+            )
 
     def _publish(self, done: Future[Status]) -> None:
         if done.exception():

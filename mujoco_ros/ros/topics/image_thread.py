@@ -10,7 +10,7 @@ from mujoco_ros.ros.wire.raw_publish import RawPublisher
 
 
 class ImageThread:
-    """Each job holds frame slots, so its queue is as bounded as the frame boundary."""
+    """Runs jobs in order. Each holds frame slots, so the frame boundary bounds its queue."""
 
     def __init__(self, log: logging.Logger) -> None:
         self.raw = RawPublisher()

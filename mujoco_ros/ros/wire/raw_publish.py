@@ -27,7 +27,7 @@ class _SerializedMessage(ctypes.Structure):
 
 
 class RawPublisher:
-    """For one thread: it reuses its buffer."""
+    """Sends large messages on any publisher. It is for one thread, as it reuses its buffer."""
 
     def __init__(self) -> None:
         self._buffer = np.empty(0, np.uint8)

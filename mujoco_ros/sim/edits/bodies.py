@@ -11,14 +11,14 @@ from mujoco_ros.model.names import JOINT_POSITIONS, JOINT_VELOCITIES
 from mujoco_ros.sim.edits.poses import Pose, compose, finite, in_world, inverse
 from mujoco_ros.sim.schedule import Stage
 from mujoco_ros.sim.simulation import Simulation
-from mujoco_ros.world import derived
+from mujoco_ros.world.bounds import rotation
 from mujoco_ros.world.initial_state import set_positions
 from mujoco_ros.world.world import Floats, World
 
 
 @dataclass(frozen=True)
 class BodyState:
-    """In the world's frame. The velocities are those of the body's origin."""
+    """A body's pose, twist and mass in the world's frame. The velocities are its origin's."""
 
     name: str
     time_ns: int
@@ -30,10 +30,18 @@ class BodyState:
 
 @dataclass(frozen=True)
 class BodyChange:
+    """What to set of a body; None keeps it."""
+
     pose: Pose | None = None
     twist: Sequence[float] | None = None  # Linear, then angular.
     mass: float | None = None
     reset_qpos: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return (
+            all(part is None for part in (self.pose, self.twist, self.mass)) and not self.reset_qpos
+        )
 
 
 def read(sim: Simulation, body: int) -> BodyState:
@@ -48,7 +56,7 @@ def read(sim: Simulation, body: int) -> BodyState:
 
 
 def set_mass(model: mujoco.MjModel, body: int, mass: float) -> None:
-    """The inertia scales with it. Call this inside `derived.editing`."""
+    """The inertia scales with it."""
     if body == 0:
         raise RequestError("the world has no mass")
     if not finite("mass", [mass], 1)[0] > 1e-12:
@@ -81,14 +89,14 @@ def _move_free(
     qpos = world.data.qpos[world.model.jnt_qposadr[joint] :][:7]
     qvel = world.data.qvel[world.model.jnt_dofadr[joint] :][:6]
     if twist is None:  # It keeps its twist in the world's frame, however it is turned.
-        twist = np.concatenate([qvel[:3], derived.rotation(qpos[3:]) @ qvel[3:]])
+        twist = np.concatenate([qvel[:3], rotation(qpos[3:]) @ qvel[3:]])
     if pose is not None:
         qpos[:3], qpos[3:] = pose
-    qvel[:3], qvel[3:] = twist[:3], derived.rotation(qpos[3:]).T @ twist[3:]
+    qvel[:3], qvel[3:] = twist[:3], rotation(qpos[3:]).T @ twist[3:]
 
 
-def write(sim: Simulation, body: int, change: BodyChange) -> bool:
-    """All or nothing. Returns whether it changed the model, and not the state alone."""
+def write(sim: Simulation, body: int, change: BodyChange) -> None:
+    """Within a change of the world, which undoes it if it raises."""
     world, what = sim.world, f"body '{sim.world.names.label('body', body)}'"
     model, data = world.model, world.data
     free, mocap = is_free(model, body), model.body_mocapid[body]
@@ -98,20 +106,16 @@ def write(sim: Simulation, body: int, change: BodyChange) -> bool:
         raise RequestError(f"{what} has no free joint, so its twist cannot be set")
     if pose is not None and not free and (body == 0 or model.body_jntnum[body]):
         raise RequestError(f"{what} is the world, or held by joints, so its pose cannot be set")
-    welded = pose is not None and not free and mocap < 0
-    if welded or change.mass is not None:
+    if pose is not None and not free and mocap < 0:
         sim.require(Stage.MOTION)
-        with derived.editing(world):
-            if change.mass is not None:
-                set_mass(model, body, change.mass)
-            if welded and pose is not None:
-                parent = model.body_parentid[body]
-                local = compose(inverse((data.xpos[parent], data.xquat[parent])), pose)
-                model.body_pos[body], model.body_quat[body] = local
+        parent = model.body_parentid[body]
+        local = compose(inverse((data.xpos[parent], data.xquat[parent])), pose)
+        model.body_pos[body], model.body_quat[body] = local
+    if change.mass is not None:
+        set_mass(model, body, change.mass)
     if change.reset_qpos:
         _reset_joints(world, body)
     if free and (pose is not None or twist is not None):
         _move_free(world, body, pose, twist)
     elif mocap >= 0 and pose is not None:
         data.mocap_pos[mocap], data.mocap_quat[mocap] = pose
-    return welded or change.mass is not None

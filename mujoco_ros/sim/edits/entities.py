@@ -17,7 +17,7 @@ _CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 
 class Category(enum.IntEnum):
-    """With the numbers of simulation_interfaces."""
+    """What kind of thing an entity is, with the numbers of simulation_interfaces."""
 
     ROBOT = 1  # It has joints other than a free one.
     DYNAMIC_OBJECT = 4
@@ -26,6 +26,8 @@ class Category(enum.IntEnum):
 
 @dataclass(frozen=True)
 class EntityState:
+    """The state of an entity's top body."""
+
     body: bodies.BodyState
     acceleration: Floats  # Linear, then angular; in the world's frame.
 

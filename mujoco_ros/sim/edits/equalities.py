@@ -8,7 +8,6 @@ import mujoco
 from mujoco_ros.config import options
 from mujoco_ros.errors import RequestError
 from mujoco_ros.sim.edits.poses import Pose, finite, unit_quaternion
-from mujoco_ros.world import derived
 from mujoco_ros.world.world import World
 
 CONNECT, WELD, JOINT, TENDON = range(4)
@@ -17,7 +16,7 @@ _TYPES = ("connect", "weld", "joint", "tendon")
 
 @dataclass(frozen=True)
 class EqualityConstraint:
-    """The fields mean what they do in MJCF. Those that the type does not use are ignored."""
+    """One constraint. The fields are those of MJCF; what its type does not use is ignored."""
 
     name: str
     type: int  # mjtEq
@@ -100,10 +99,8 @@ def _write_one(world: World, wanted: EqualityConstraint) -> None:
 
 
 def write(world: World, constraints: Sequence[EqualityConstraint]) -> None:
-    """All or nothing. `active` is state, which a reset puts back; the rest belongs to the model."""
-    ids = [_find(world, wanted.name)[0] for wanted in constraints]
-    with derived.editing(world, constraints=ids):
-        for wanted in constraints:
-            _write_one(world, wanted)
-    for index, wanted in zip(ids, constraints, strict=True):
-        world.data.eq_active[index] = wanted.active
+    """Within a change of the world, which undoes it if it raises. `active` is state, which a reset
+    puts back; the rest belongs to the model."""
+    for wanted in constraints:
+        _write_one(world, wanted)
+        world.data.eq_active[world.names.find("equality", wanted.name)] = wanted.active

@@ -1,4 +1,4 @@
-"""The type, size and friction of a geom, with the bounds and inertia that follow from them."""
+"""The type, size and friction of a geom, with the inertia that follows from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from mujoco_ros.errors import RequestError
 from mujoco_ros.sim.edits.bodies import set_mass
 from mujoco_ros.sim.edits.poses import finite
-from mujoco_ros.world import derived
+from mujoco_ros.world.bounds import rotation
 from mujoco_ros.world.world import Floats, World
 
 _GEOM = mujoco.mjtGeom
@@ -26,6 +26,8 @@ _SIZES = {
 
 @dataclass(frozen=True)
 class GeomProperties:
+    """A geom's shape and friction, and the mass of its body."""
+
     name: str
     type: int  # mjtGeom
     body_mass: float
@@ -35,10 +37,16 @@ class GeomProperties:
 
 @dataclass(frozen=True)
 class GeomChange:
+    """What to set of a geom; None keeps it."""
+
     type: int | None = None
     body_mass: float | None = None
     size: Sequence[float] | None = None
     friction: Sequence[float] | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return all(part is None for part in (self.type, self.body_mass, self.size, self.friction))
 
 
 def read(world: World, name: str) -> GeomProperties:
@@ -59,17 +67,15 @@ def _alone(
         copy.type, copy.size = _GEOM(model.geom_type[geom]), model.geom_size[geom]
         if authored:
             source = authored[index]
-            copy.mass, copy.density, copy.typeinertia = (
-                source.mass,
-                source.density,
-                source.typeinertia,
-            )
+            copy.mass = source.mass
+            copy.density = source.density
+            copy.typeinertia = source.typeinertia
     return spec.compile()
 
 
 def _shape(model: mujoco.MjModel, body: int) -> tuple[Floats, Floats]:
     """The centre of mass, and the inertia tensor for a unit mass, in the body's frame."""
-    axes, mass = derived.rotation(model.body_iquat[body]), max(model.body_mass[body], 1e-300)
+    axes, mass = rotation(model.body_iquat[body]), max(model.body_mass[body], 1e-300)
     return model.body_ipos[body].copy(), axes * (model.body_inertia[body] / mass) @ axes.T
 
 
@@ -80,15 +86,10 @@ def _alike(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> bool:
 
 def _take_inertia(model: mujoco.MjModel, body: int, source: mujoco.MjModel) -> None:
     centre, tensor = _shape(source, 1)
-    axes = derived.rotation(model.body_iquat[body])
+    axes = rotation(model.body_iquat[body])
     moments = np.diag(axes.T @ tensor @ axes)
     if not _alike((model.body_ipos[body], axes * moments @ axes.T), (centre, tensor)):
-        if model.body_simple[body]:
-            raise RequestError('the centre of mass would move; give the body simple="false"')
         model.body_ipos[body], model.body_iquat[body] = centre, source.body_iquat[1]
-        model.body_sameframe[body] = 0
-        model.geom_sameframe[model.geom_bodyid == body] = 0
-        model.site_sameframe[model.site_bodyid == body] = 0
         moments = source.body_inertia[1] / source.body_mass[1]
     model.body_inertia[body] = moments * model.body_mass[body]
 
@@ -103,8 +104,6 @@ def _reshape(world: World, spec: mujoco.MjSpec | None, geom: int, kind: int, siz
     follows = follows and all(model.geom_type[other] in _SIZES for other in siblings)
     follows = follows and _alike(_shape(_alone(model, siblings, authored), 1), _shape(model, body))
     model.geom_type[geom], model.geom_size[geom] = kind, size
-    single = _alone(model, [geom], [])
-    model.geom_rbound[geom], model.geom_aabb[geom] = single.geom_rbound[0], single.geom_aabb[0]
     if follows:
         _take_inertia(model, body, _alone(model, siblings, authored))
 
@@ -133,18 +132,38 @@ def _new_shape(
 
 
 def write(world: World, spec: mujoco.MjSpec | None, name: str, change: GeomChange) -> None:
-    """All or nothing."""
+    """Within a change of the world, which undoes it if it raises."""
     model, geom, what = world.model, world.names.find("geom", name), f"geom '{name}'"
-    reshapes = change.type is not None or change.size is not None
-    with derived.editing(world, constants=reshapes or change.body_mass is not None):
-        if change.friction is not None:
-            if (friction := finite(f"{what}: friction", change.friction, 3)).min() < 0:
-                raise RequestError(f"{what}: friction must not be negative")
-            model.geom_friction[geom] = friction
-        if reshapes:
-            kind, size = _new_shape(model, geom, what, change)
-            if kind in _SIZES:
-                _reshape(world, spec, geom, kind, size)
-            model.geom_size[geom] = size
-        if change.body_mass is not None:
-            set_mass(model, int(model.geom_bodyid[geom]), change.body_mass)
+    if change.friction is not None:
+        if (friction := finite(f"{what}: friction", change.friction, 3)).min() < 0:
+            raise RequestError(f"{what}: friction must not be negative")
+        model.geom_friction[geom] = friction
+    if change.type is not None or change.size is not None:
+        kind, size = _new_shape(model, geom, what, change)
+        if kind in _SIZES:
+            _reshape(world, spec, geom, kind, size)
+        model.geom_size[geom] = size
+    if change.body_mass is not None:
+        set_mass(model, int(model.geom_bodyid[geom]), change.body_mass)
+
+
+def overridden_friction(world: World, geom: int) -> str:
+    """Says which other geom's friction counts in place of this one's, if any does."""
+    model, names = world.model, world.names
+    touches = (model.geom_contype & model.geom_conaffinity[geom]) | (
+        model.geom_conaffinity & model.geom_contype[geom]
+    )
+    welds = model.body_weldid[model.geom_bodyid]
+    rivals = (touches != 0) & (welds != welds[geom])
+    rivals &= model.geom_priority >= model.geom_priority[geom]
+    rivals &= model.geom_friction[:, 0] > model.geom_friction[geom, 0]
+    if not rivals.any():
+        return ""
+    rival = int(rivals.argmax())
+    return (
+        f"geom '{names.label('geom', geom)}' now has a friction of"
+        f" {model.geom_friction[geom, 0]:g}, but against geom '{names.label('geom', rival)}' that"
+        f" one's {model.geom_friction[rival, 0]:g} overrides it: a contact takes the larger of the"
+        f' two. Lower that too, or give this geom priority="{model.geom_priority[rival] + 1}"'
+        " in the model"
+    )

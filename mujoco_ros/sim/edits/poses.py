@@ -1,6 +1,6 @@
 """Poses in requests, and mocap targets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import mujoco
@@ -23,13 +23,13 @@ class Pose(NamedTuple):
     @classmethod
     def from_message(cls, pose: Any, frame: str = "world") -> "Pose":
         """From a geometry_msgs/Pose."""
-        at, turn = pose.position, pose.orientation
-        return cls((at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z), frame)
+        point, turn = pose.position, pose.orientation
+        return cls((point.x, point.y, point.z), (turn.w, turn.x, turn.y, turn.z), frame)
 
     @classmethod
     def from_mocap_state(cls, state: Any) -> dict[str, "Pose"]:
         """From a mujoco_ros_msgs/MocapState."""
-        poses = [cls.from_message(at.pose, at.header.frame_id) for at in state.pose]
+        poses = [cls.from_message(stamped.pose, stamped.header.frame_id) for stamped in state.pose]
         return by_name(state.name, poses)
 
 
@@ -83,20 +83,23 @@ def in_world(sim: Simulation, what: str, pose: Pose) -> tuple[Floats, Floats]:
     return compose((sim.world.data.xpos[body], sim.world.data.xquat[body]), local)
 
 
-def prepare_mocap(sim: Simulation, poses: Mapping[str, Pose]) -> Callable[[], None]:
-    """Checks all the targets, and returns the function that sets them."""
+MocapTargets = dict[int, tuple[Floats, Floats]]
+
+
+def plan_mocap(sim: Simulation, poses: Mapping[str, Pose]) -> MocapTargets:
+    """Checks all the targets, and changes nothing."""
     limits.check_size("number of mocap bodies", len(poses))
-    world, targets = sim.world, []
+    world, targets = sim.world, {}
     for name, pose in poses.items():
-        index = world.model.body_mocapid[world.names.find("body", name)]
+        index = int(world.model.body_mocapid[world.names.find("body", name)])
         if index < 0:
             raise RequestError(f"body '{name}' is not a mocap body")
-        targets.append((index, *in_world(sim, f"mocap body '{name}'", pose)))
+        targets[index] = in_world(sim, f"mocap body '{name}'", pose)
+    return targets
 
-    def apply() -> None:
-        for index, position, quaternion in targets:
-            world.data.mocap_pos[index], world.data.mocap_quat[index] = position, quaternion
-        sim.revision += 1
-        world.stepper.invalidate()
 
-    return apply
+def apply_mocap(sim: Simulation, targets: MocapTargets) -> None:
+    data = sim.world.data
+    for index, pose in targets.items():
+        data.mocap_pos[index], data.mocap_quat[index] = pose
+    sim.outdate()

@@ -10,13 +10,13 @@ import numpy as np
 
 from mujoco_ros.config.options import OPTIONS, Patch, read_options, write_options
 from mujoco_ros.errors import RequestError, StateError
+from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.saved import identity, state_file
 from mujoco_ros.sim.saved.state_file import Arrays
-from mujoco_ros.sim.sensors import Episode, NoiseModel, Sensors
+from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.sim.wrenches import Wrench
-from mujoco_ros.world import derived
-from mujoco_ros.world.drive import JointTarget
+from mujoco_ros.world.joint_target import JointTarget
 from mujoco_ros.world.model_arrays import edited_arrays
 from mujoco_ros.world.world import World
 
@@ -50,19 +50,23 @@ def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
         "mean_inertia": world.model.stat.meaninertia,
         "options": dataclasses.asdict(read_options(world.model.opt)),
         "flags": {name: getattr(world.model.opt, name) for name in _FLAGS},
-        "commands": {name: [None if math.isnan(x) else float(x) for x in at] for name, at in held},
+        "commands": {
+            name: [None if math.isnan(x) else float(x) for x in target] for name, target in held
+        },
         "wrenches": sim.wrenches.active,
         "noise": sim.sensors.overrides,
         "plugins": plugins,
     }
     arrays = {f"data.{name}": array for name, array in _state_arrays(world).items()}
     edits = edited_arrays(world.arrays, world.pristine)
-    return state_file.pack(header, arrays | {f"model.{name}": at for name, at in edits.items()})
+    return state_file.pack(
+        header, arrays | {f"model.{name}": array for name, array in edits.items()}
+    )
 
 
 @dataclass(frozen=True)
 class SavedState:
-    """Checked in full against one simulation."""
+    """The contents of a saved state, checked in full against one simulation."""
 
     episode: Episode
     episode_ns: int
@@ -77,18 +81,17 @@ class SavedState:
     state: Arrays
     edits: Arrays
 
-    def restore(self, sim: Simulation) -> bool:
-        """Returns whether properties of the model changed."""
+    def restore(self, sim: Simulation) -> None:
+        """Within a change of the world. The arrays include what was derived from the edits."""
         world = sim.world
-        model, data, before = world.model, world.data, world.model_fingerprint()
-        aabb, ipos = model.geom_aabb.copy(), model.body_ipos.copy()
+        model, data = world.model, world.data
         for name, array in world.arrays.items():
             array[...] = self.edits.get(name, world.pristine[name])
-        derived.refit_changed(model, aabb, ipos)
         model.stat.meaninertia = self.mean_inertia
         now = read_options(model.opt)
         write_options(
-            model.opt, {at: new for at, new in self.options.items() if getattr(now, at) != new}
+            model.opt,
+            {name: value for name, value in self.options.items() if getattr(now, name) != value},
         )
         for name, bits in self.flags.items():
             setattr(model.opt, name, bits)
@@ -97,15 +100,13 @@ class SavedState:
         for name, array in self.state.items():
             getattr(data, name)[...] = array
         world.drive.hold(self.commands)
-        sim.sensors = Sensors(world, self.noise)
-        sim.model_edited()
+        sim.take_up_model(self.noise)
         sim.start_episode(self.episode, self.episode_ns)
         sim.wrenches.track(self.wrenches)
-        return before != world.model_fingerprint()
 
 
 def _fitting(arrays: Arrays, prefix: str, targets: Arrays) -> Arrays:
-    found = {key.removeprefix(prefix): at for key, at in arrays.items() if key.startswith(prefix)}
+    found = {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
     for name, array in found.items():
         if name not in targets or targets[name].shape != array.shape:
             raise RequestError(
@@ -126,7 +127,7 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
         name: JointTarget(*(math.nan if x is None else float(x) for x in target))
         for name, target in header["commands"].items()
     }
-    world.drive.prepare_joints(commands)
+    world.drive.plan_joints(commands)
     for own in header["plugins"].values():
         np.random.PCG64().state = own["rng"]
     return SavedState(

@@ -11,6 +11,7 @@
 #include "mujoco_guard.h"
 #include "noise.h"
 #include "stepper.h"
+#include "watch.h"
 
 namespace mujoco_ros {
 namespace {
@@ -30,12 +31,12 @@ void CollectWarning(const mjLogMessage* message) {
   }
 }
 
-// The batch's length, negated and less one if it ended in divergence: the common case then needs
-// no second call.
-std::int64_t Advance(Stepper& stepper, std::int64_t steps, double seconds, int stage) {
+// The number of steps taken, and whether they ended in divergence.
+std::pair<std::int64_t, bool> Advance(Stepper& stepper, std::int64_t steps, double seconds,
+                                      int stage) {
   const py::gil_scoped_release release;
   const std::int64_t done = stepper.Advance(steps, seconds, static_cast<Stage>(stage));
-  return stepper.divergence() ? -done - 1 : done;
+  return {done, stepper.divergence().has_value()};
 }
 
 bool Refresh(Stepper& stepper, int stage) {
@@ -45,20 +46,54 @@ bool Refresh(Stepper& stepper, int stage) {
   return !stepper.divergence();
 }
 
-using LawTuple = std::tuple<int, double, double, double, double, double, double, double>;
+using LawTuple = std::tuple<int, double, double, double, double, double, bool, bool, double, double,
+                            std::tuple<double, double, double, double>>;
 
 void SetDrive(Stepper& stepper, const std::vector<LawTuple>& tuples, const std::vector<int>& muted,
               const std::vector<std::pair<int, double>>& caps) {
   std::vector<JointLaw> laws;
   laws.reserve(tuples.size());
-  for (const auto& [joint, position, velocity, effort, kp, kd, low, high] : tuples) {
-    laws.push_back({joint, position, velocity, effort, kp, kd, low, high});
+  for (const auto& [joint, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia, low,
+                    high, servos] : tuples) {
+    const auto& [reach_low, reach_high, servo_kp, servo_kv] = servos;
+    const Reach reach{reach_low, reach_high, servo_kp, servo_kv};
+    laws.push_back({joint, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia, low,
+                    high, reach});
   }
   stepper.drive().Set(std::move(laws), muted, caps);
   stepper.Invalidate();
 }
 
+// A struct within a model as an array of bytes, which keeps `owner` alive.
+template <typename Struct>
+py::array_t<std::uint8_t> BytesOf(Struct& part, const py::object& owner) {
+  return py::array_t<std::uint8_t>(sizeof(part), reinterpret_cast<std::uint8_t*>(&part), owner);
+}
+
+py::dict ModelStructs(const py::object& owner) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  auto* model = reinterpret_cast<mjModel*>(owner.attr("_address").cast<std::uintptr_t>());
+  return py::dict(py::arg("opt") = BytesOf(model->opt, owner),
+                  py::arg("vis") = BytesOf(model->vis, owner),
+                  py::arg("stat") = BytesOf(model->stat, owner));
+}
+
+void BindWatch(py::module_& module) {
+  module.def("model_structs", &ModelStructs);
+  py::class_<Watch>(module, "Watch")
+      .def(py::init())
+      .def("add",
+           [](Watch& watch, py::array& live, py::array& copy) {
+             if (live.nbytes() != copy.nbytes()) throw py::value_error("the sizes differ");
+             watch.Add(const_cast<void*>(live.data()), copy.mutable_data(), copy.nbytes());
+           })
+      .def("differing", &Watch::Differing)
+      .def("keep", &Watch::Keep)
+      .def("put_back", &Watch::PutBack);
+}
+
 void Bind(py::module_& module) {
+  BindWatch(module);
   module.attr("MUJOCO_VERSION") = mjVERSION_HEADER;
   module.def("collect_warnings", [] { _mjPRIVATE_setTlsLogHandler(&CollectWarning); });
   module.def("take_warnings", [] { return std::exchange(warnings, {}); });

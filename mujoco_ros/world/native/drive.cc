@@ -9,7 +9,7 @@ namespace {
 // The last actuator group that MuJoCo can disable.
 constexpr int kMutedGroup = 30;
 
-bool IsAdaptive(const JointLaw& law) { return law.kp < 0 || law.kd < 0; }
+bool IsAdaptive(const JointLaw& law) { return law.kp_by_inertia || law.kd_by_inertia; }
 
 }  // namespace
 
@@ -60,10 +60,14 @@ void Drive::Apply() {
   for (std::size_t i = 0; i < laws_.size(); ++i) {
     const JointLaw& law = laws_[i];
     const int dof = model_->jnt_dofadr[law.joint];
-    const double error = law.position - data_->qpos[model_->jnt_qposadr[law.joint]];
-    const double kp = law.kp < 0 ? -law.kp * inertia_[i] : law.kp;
-    const double kd = law.kd < 0 ? -law.kd * inertia_[i] : law.kd;
-    const double force = law.effort + (kp * error) + (kd * (law.velocity - data_->qvel[dof]));
+    const double position = data_->qpos[model_->jnt_qposadr[law.joint]];
+    const double velocity = data_->qvel[dof];
+    const double kp = law.kp_by_inertia ? law.kp * inertia_[i] : law.kp;
+    const double kd = law.kd_by_inertia ? law.kd * inertia_[i] : law.kd;
+    const double wanted =
+        law.effort + (kp * (law.position - position)) + (kd * (law.velocity - velocity));
+    const double spent = (law.reach.kp * position) + (law.reach.kv * velocity);
+    const double force = std::min(std::max(wanted, law.reach.low - spent), law.reach.high - spent);
     force_[dof] = enabled ? std::min(std::max(force, law.low), law.high) : 0;
     data_->qfrc_applied[dof] = applied_[i] + force_[dof];
   }

@@ -7,8 +7,16 @@
 
 namespace mujoco_ros {
 
-// force = effort + kp (position - q) + kd (velocity - dq), clamped to [low, high].
-// A negative gain stands for that much for each unit of the joint's inertia in the present pose.
+// The forces that servos give between their lowest and highest control: from `low` to `high`,
+// less kp q + kv dq.
+struct Reach {
+  double low = 0;
+  double high = 0;
+  double kp = 0;
+  double kv = 0;
+};
+
+// force = effort + kp (position - q) + kd (velocity - dq), within `reach`, then within [low, high].
 struct JointLaw {
   int joint = 0;
   double position = 0;
@@ -16,8 +24,12 @@ struct JointLaw {
   double effort = 0;
   double kp = 0;
   double kd = 0;
+  // Whether that gain is for each unit of the joint's inertia in the present pose.
+  bool kp_by_inertia = false;
+  bool kd_by_inertia = false;
   double low = 0;
   double high = 0;
+  Reach reach;
 };
 
 // Applies joint commands that no actuator of the model can carry out.

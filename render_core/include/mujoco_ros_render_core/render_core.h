@@ -70,6 +70,11 @@ class RenderCore {
   FrameStatus Submit(const CaptureRequest& request, const mjModel* model, mjData* data,
                      Capture* capture);
 
+  // Takes the slots for one capture of every plane of these cameras, to be sure of them later.
+  // They are free again once `held` is cleared.
+  FrameStatus HoldRoom(const std::vector<std::size_t>& cameras,
+                       std::vector<std::shared_ptr<Frame>>* held);
+
   // Ends the render thread. Frames not yet drawn fail with kStopped.
   void Stop();
 

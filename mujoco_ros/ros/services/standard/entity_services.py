@@ -54,7 +54,7 @@ def _spawn_results(outcomes: list[str | MujocoRosError], response: Any) -> None:
 
 def without_tags(tags: Any) -> tuple[()]:
     if tags.tags:
-        raise results.UnsupportedError("tags are not supported")
+        raise entities.UnsupportedError("tags are not supported")
     return ()
 
 
@@ -62,11 +62,12 @@ def _filter(request: Any) -> tuple[entities.Filter]:
     filters = request.filters
     without_tags(filters.tags)
     kind, points = filters.bounds.type, [messages.xyz(point) for point in filters.bounds.points]
-    wanted = partial(entities.Filter, filters.filter, [at.category for at in filters.categories])
+    categories = [category.category for category in filters.categories]
+    wanted = partial(entities.Filter, filters.filter, categories)
     if kind == msg.Bounds.TYPE_EMPTY:
         return (wanted(),)
     if kind not in (msg.Bounds.TYPE_BOX, msg.Bounds.TYPE_SPHERE):
-        raise results.UnsupportedError("bounds must be a box or a sphere")
+        raise entities.UnsupportedError("bounds must be a box or a sphere")
     if len(points) != 2:
         raise RequestError(f"bounds need 2 points, not {len(points)}")
     return (wanted(points) if kind == msg.Bounds.TYPE_BOX else wanted(points[:1], points[1][0]),)
@@ -92,22 +93,15 @@ def to_state_change(request: Any) -> tuple[str, Pose | None, tuple[float, ...] |
     state, frame = request.state, request.state.header.frame_id
     pose = Pose.from_message(state.pose, frame) if getattr(request, "set_pose", True) else None
     twist = convert.to_twist(state.twist, frame) if getattr(request, "set_twist", True) else None
-    acceleration = messages.xyz(state.acceleration.linear) + messages.xyz(
-        state.acceleration.angular
-    )
-    return (
-        request.entity,
-        pose,
-        twist,
-        any(acceleration) and getattr(request, "set_acceleration", True),
-    )
+    linear, angular = state.acceleration.linear, state.acceleration.angular
+    accelerates = any((*messages.xyz(linear), *messages.xyz(angular)))
+    return request.entity, pose, twist, accelerates and getattr(request, "set_acceleration", True)
 
 
 def _box(corners: tuple[Floats, Floats], response: Any) -> None:
     response.bounds = msg.Bounds(type=msg.Bounds.TYPE_BOX, points=[Vector3(), Vector3()])
-    for point, corner in zip(
-        response.bounds.points, reversed(corners), strict=True
-    ):  # Upper first.
+    upper_first = reversed(corners)
+    for point, corner in zip(response.bounds.points, upper_first, strict=True):
         messages.set_xyz(point, corner)
 
 
@@ -119,12 +113,6 @@ def _named_poses(poses: dict[str, Pose], response: Any) -> None:
 
 def _entity(request: Any) -> tuple[str]:
     return (request.entity,)
-
-
-def _unsupported(request: Any) -> tuple[()]:
-    raise results.UnsupportedError(
-        "an entity's category follows from its joints, and it has no tags"
-    )
 
 
 def services() -> list[Service]:
@@ -171,7 +159,7 @@ def services() -> list[Service]:
             _entity,
             lambda category, response: setattr(response.info.category, "category", int(category)),
         ),
-        standard("set_entity_info", srv.SetEntityInfo, entities.set_entity_state, _unsupported),
+        standard("set_entity_info", srv.SetEntityInfo, entities.set_entity_info),
         standard(
             "get_named_poses",
             srv.GetNamedPoses,

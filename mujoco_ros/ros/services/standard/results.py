@@ -7,26 +7,22 @@ from typing import Any
 from simulation_interfaces.msg import Result
 
 from mujoco_ros import errors
-from mujoco_ros.core.operations import spawning, worlds
+from mujoco_ros.core.operations import entities, spawning, worlds
 from mujoco_ros.model import failures
 from mujoco_ros.ros.endpoints.replies import describe
 
 
-class UnsupportedError(errors.RequestError):
-    pass
-
-
 class DefaultSourcesError(errors.StateError):
-    pass
+    """The folder of worlds that comes with the server cannot be listed."""
 
 
 class SomeSpawnsError(errors.RequestError):
-    pass
+    """Not every entity of a request was spawned."""
 
 
 # The first entry that fits the error, and whose constant the response has, gives the code.
 _CODES: tuple[tuple[type[Exception], str], ...] = (
-    (UnsupportedError, "RESULT_FEATURE_UNSUPPORTED"),
+    (entities.UnsupportedError, "RESULT_FEATURE_UNSUPPORTED"),
     (DefaultSourcesError, "DEFAULT_SOURCES_FAILED"),
     (SomeSpawnsError, "ENTITIES_SPAWN_FAILED"),
     (spawning.NameTakenError, "NAME_NOT_UNIQUE"),

@@ -1,21 +1,21 @@
 """Features, run state, reset, stepping and worlds."""
 
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from simulation_interfaces import action, msg, srv
 
-from mujoco_ros.core.operations import worlds
+from mujoco_ros.core.inputs import Input
+from mujoco_ros.core.operations import entities, worlds
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import RequestError
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.ros.endpoints.actions import RosGoal
 from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
 from mujoco_ros.ros.services import service, stepping
 from mujoco_ros.ros.services.standard import entity_services, results
 from mujoco_ros.ros.services.standard.entity_services import standard, to_source, without_tags
-from mujoco_ros.sim.loop import StepRequest
 
 _WORLDS = "package://mujoco_ros/assets/worlds"
 _OBJECTS = "package://mujoco_ros/assets/objects"
@@ -43,7 +43,7 @@ def _scope(request: Any) -> tuple[worlds.Scope]:
     if request.scope in (request.SCOPE_DEFAULT, request.SCOPE_ALL):
         return (worlds.Scope.ALL,)
     if request.scope > worlds.Scope.ALL:
-        raise results.UnsupportedError(
+        raise entities.UnsupportedError(
             f"scope {request.scope} has bits beyond TIME, STATE and SPAWNED"
         )
     return (worlds.Scope(request.scope),)
@@ -85,21 +85,23 @@ def _spawnables(listing: worlds.Listing, response: Any) -> None:
     response.spawnables = [to_spawnable(msg.Spawnable, file) for file in listing.files]
 
 
-def _start_steps(server: Server, goal: RosGoal) -> None:
-    steps = goal.request.steps
+class _SimulateStepsGoal(stepping.SteppingGoal):
+    """A goal of the action `simulate_steps`, for which the standard asks feedback at each step."""
 
-    def report(left: int) -> None:
-        goal.feedback.completed_steps, goal.feedback.remaining_steps = steps - left, left
+    reports_every_step = True
 
-    def fill(done: Any) -> None:
-        results.respond("simulate_steps", goal.result, done.result, server.log)
+    def input(self) -> Input:
+        return worlds.step_simulation.input(self.goal.request.steps)
 
-    stepping.run_step_goal(
-        server, worlds.step_simulation, goal, steps, report, fill, every_step=True
-    )
+    def fill_feedback(self, steps_left: int) -> None:
+        self.goal.feedback.completed_steps = self.goal.request.steps - steps_left
+        self.goal.feedback.remaining_steps = steps_left
+
+    def fill_result(self, outcome: Future[None]) -> None:
+        results.respond("simulate_steps", self.goal.result, outcome.result, self.server.log)
 
 
-def offer(server: Server, surface: ServerEndpoints) -> None:
+def offer(server: Server, endpoints: ServerEndpoints) -> None:
     offered = [
         *entity_services.services(),
         standard(
@@ -122,7 +124,7 @@ def offer(server: Server, surface: ServerEndpoints) -> None:
             "step_simulation",
             srv.StepSimulation,
             worlds.step_simulation,
-            lambda request: (StepRequest(request.steps),),
+            lambda request: (request.steps,),
         ),
         standard(
             "get_spawnables",
@@ -153,10 +155,10 @@ def offer(server: Server, surface: ServerEndpoints) -> None:
                 _worlds,
             ),
         ]
-    service.offer(server, surface, offered)
-    surface.action(
+    service.offer(server, endpoints, offered)
+    endpoints.action(
         action.SimulateSteps,
         "~/simulate_steps",
         worlds.step_simulation.access,
-        partial(_start_steps, server),
+        partial(_SimulateStepsGoal, server),
     )

@@ -151,7 +151,7 @@ class Endpoint {
     response.success = true;
     Lend(response.status_message, "", 0);
     const auto time_ns = seen.attr("time_ns").cast<std::int64_t>();
-    response.stamp.sec = static_cast<std::int32_t>(time_ns / kSecond & INT32_MAX);
+    response.stamp.sec = static_cast<std::int32_t>(time_ns / kSecond);
     response.stamp.nanosec = time_ns % kSecond;
 
     auto& joints = response.joints;

@@ -1,0 +1,171 @@
+"""The load of a whole model: from its files and the settings to an active scene."""
+
+from mujoco_ros.cameras.camera_set import CameraSet
+from mujoco_ros.config.config import Config
+from mujoco_ros.config.options import Patch, write_options
+from mujoco_ros.core.live_config import ModelConfig, keys_naming_nothing
+from mujoco_ros.core.scene import Origin, Parts, Scene
+from mujoco_ros.core.scene_access import SceneAccess
+from mujoco_ros.core.server import Server
+from mujoco_ros.errors import ConfigError, ModelError, StateError
+from mujoco_ros.model.assembly import Assembly
+from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.description import Description
+from mujoco_ros.model.reader import compile_model
+from mujoco_ros.model.source import ModelSource
+from mujoco_ros.plugin.host import PluginHost
+from mujoco_ros.plugin.hosted import HostedPlugin
+from mujoco_ros.plugin.registry import find_classes
+from mujoco_ros.sim.simulation import Simulation
+from mujoco_ros.world.initial_state import InitialState
+from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.world.world import World
+
+
+def _choose(config: Config, asked: ModelSource | None, old: Origin | None, first: bool) -> Origin:
+    """Without one that is asked for: the present model, or else the configured one."""
+    configured = None if config.settings.model.topic else config.settings.modelfile
+    if asked is None and old is not None and (old.foreign or configured is None):
+        return old
+    if asked is None:
+        if configured is None:
+            raise StateError("there is no model to reload; name one")
+        return Origin(ModelSource(configured), foreign=False)
+    if configured is not None:
+        return Origin(asked, asked.path is None or asked.path.resolve() != configured.resolve())
+    return Origin(asked, not first and (old is None or old.foreign or asked != old.source))
+
+
+def _check_mocap_bodies(world: World, config: Config) -> None:
+    for body in config.settings.eval_mocap_bodies:
+        place = config.place("eval_mocap_bodies")
+        if world.model.body_mocapid[world.names.find("body", body, place)] < 0:
+            raise ConfigError(f"{place}: '{body}' is not a mocap body")
+
+
+def _start_options(world: World, options: Patch, config: Config, source: ModelSource) -> None:
+    try:
+        check_patch(world, options)
+    except ConfigError as error:
+        field, _, reason = str(error).partition(":")
+        raise ConfigError(f"{config.place(field)}:{reason}") from None
+    write_options(world.model.opt, options)
+    world.model_edits.accept()
+    if problem := timestep_problem(world):
+        raise ModelError(f"{source}: {problem}")
+    if (failure := trial_step(world, {})).startswith("MuJoCo"):
+        raise ModelError(f"{source}: {failure}")
+
+
+class ModelLoad:
+    """The job that makes a new scene. Its result lists the settings that did not apply.
+
+    With `stopped`, the new model starts paused, at time 0.
+    """
+
+    is_whole_model = True
+
+    def __init__(self, server: Server, source: ModelSource | None, stopped: bool = False) -> None:
+        self._server = server
+        self._asked = source
+        self._stopped = stopped
+        self._old_origin = server.loader.scene.origin if server.loader.scene else None
+        self._is_first = server.loader.count == 0
+        self._startup_options = server.config.startup_options
+        self._host = PluginHost()
+        self._access = SceneAccess(server)
+        self._topics = server.ros_side.new_scene() if server.ros_side else None
+        self._scene: Scene | None = None
+        self._skipped: list[str] = []
+
+    def prepare(self, containment: Containment) -> None:
+        config = self._server.config.read_again()
+        origin = _choose(config, self._asked, self._old_origin, self._is_first)
+        self._create_plugins(config)
+        model, description = compile_model(
+            origin.source,
+            config.settings.model,
+            self._host.spec_editor(),
+            origin.foreign,
+            containment,
+        )
+        containment.check()
+        for warning in description.warnings if description else ():
+            self._server.log.warning("%s: %s", origin.source, warning)
+        with origin.source.blamed():
+            world = World(model, self._server.gate.eval_mode)
+        self._scene = self._build_scene(origin, world, description, config)
+        self._access.bind(self._scene)
+        containment.check()
+        self._skipped += self._host.load(lenient=origin.foreign)
+        self._scene.serve()
+
+    def _create_plugins(self, config: Config) -> None:
+        server, host = self._server, self._host
+        for kind, entry in zip(find_classes(config.plugins), config.plugins, strict=True):
+            endpoints = self._topics.endpoints(entry.name) if self._topics else None
+            host.add(
+                HostedPlugin(
+                    kind, entry, self._access, server.gate, server.log, endpoints, host.receivers
+                )
+            )
+
+    def _build_scene(
+        self, origin: Origin, world: World, description: Description | None, wanted: Config
+    ) -> Scene:
+        server = self._server
+        # What was set while running may name an entity that was spawned, and is gone now.
+        self._skipped = [
+            key
+            for key in keys_naming_nothing(wanted, world.names)
+            if origin.foreign or server.config.was_set_while_running(key)
+        ]
+        config = wanted.without(self._skipped)
+        self._skipped += description.skipped if description else []
+        if not origin.foreign:
+            _check_mocap_bodies(world, config)
+        rest = description.rest_positions if description else {}
+        initial = InitialState.resolve(world, config, rest)
+        initial.reset(world)
+        _start_options(world, config.options | self._startup_options, config, origin.source)
+        sim = Simulation(world, server.loop.clock, config.settings.seed)
+        cameras = CameraSet(sim, world, server.renderer, config)
+        assembly = Assembly(description) if description else None
+        return Scene(
+            origin=origin,
+            parts=Parts(world, cameras, initial, description, assembly),
+            sim=sim,
+            host=self._host,
+            topics=self._topics,
+            draft=ModelConfig(wanted, config),
+            live_config=server.config,
+            loop=server.loop,
+            log=server.log,
+        )
+
+    def commit(self) -> list[str]:
+        server, scene = self._server, self._scene
+        assert scene is not None
+        scene.cameras.claim_budget()
+        self._scene = self._topics = None  # They are the server's now.
+        self._host = PluginHost()
+        server.loader.activate(scene, scene.config)
+        if self._stopped:
+            server.loop.mark_stopped()
+        with scene.editor.changing() as change:
+            change.restamp(rewind=server.loader.count == 1 or self._stopped)
+        server.log.info("loaded %s", scene.origin.source)
+        if self._skipped:
+            server.log.warning(
+                "skipped, as the model lacks what they name: %s", "; ".join(self._skipped)
+            )
+        return self._skipped
+
+    def discard(self) -> None:
+        scene, self._scene = self._scene, None
+        if scene is not None:
+            scene.close()
+            return
+        self._host.close()
+        if self._topics is not None:
+            self._topics.close()
