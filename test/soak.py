@@ -1,219 +1,28 @@
-"""`./dev soak`: seeded random operations from several clients at once, with checks after each."""
+"""`./dev soak`: seeded random operations from several senders at once, with checks between them."""
 
 import argparse
-import contextlib
+import functools
 import os
-import random
-import sys
 import tempfile
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import psutil
-from mujoco_ros_msgs import msg, srv
-from rclpy.parameter import parameter_value_to_python
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image, JointState
-from simulation_interfaces import srv as standard
-from std_srvs.srv import Empty
-from support.models import ROOT, ZOO
-from support.ros import Client, Process, own_domain, server_command
-
-from mujoco_ros.messages import nanoseconds
-
-CLIENTS = 3
-CAMERA = "/mujoco_server/cameras/eye/rgb/image_raw"
-STALLED_SUBSCRIBER = f"""
-import rclpy, time
-from sensor_msgs.msg import Image
-rclpy.init()
-rclpy.create_node("stalled").create_subscription(Image, "{CAMERA}", print, 1)
-time.sleep(60)
-"""
-
-
-class Visitor:
-    """One client. Any request may be refused, but none may hang or leave a rule broken."""
-
-    def __init__(self, domain, seed, folder):
-        self.client, self.random, self.folder = Client(domain), random.Random(seed), folder
-        self.client.wait_for_model()
-        self.clock = self.client.subscribe(Clock, "/clock", 100)
-        self.time_ns = self.epoch = 0
-        self.subscriptions, self.stalled, self.state = [], None, b""
-
-    def close(self):
-        if self.stalled:
-            self.stall_or_kill()
-        self.client.close()
-
-    def patch(self):
-        """Its three fields agree, unless a patch is torn. Now and then one is bad."""
-        n = self.random.randint(1, 40)
-        values = {"iterations": 100 + n, "ls_iterations": 50 + n, "ccd_iterations": 100 + n}
-        bad = {"cone": "round"} if self.random.random() < 0.3 else {}
-        assert not (self.client.set(values | bad).successful and bad)
-
-    def pause(self):
-        self.client.call(srv.SetPause, "set_pause", paused=self.random.random() < 0.6)
-
-    def step(self):
-        joints = msg.JointCommand(name=["elbow"], position=[self.random.uniform(-1, 1)])
-        cameras = ["eye"] * (self.random.random() < 0.3)
-        self.client.call(
-            srv.StepAndObserve,
-            "step_and_observe",
-            num_steps=self.random.randint(1, 30),
-            joints=joints,
-            cameras=cameras,
-        )
-
-    def step_goal(self):
-        self.client.step_action(self.random.randint(1, 100))
-
-    def reset(self):
-        self.client.call(Empty, "reset")
-
-    def reload(self):
-        self.client.call(
-            srv.Reload, "reload", model=self.random.choice(["", "", "<mujoco><broken/>"])
-        )
-
-    def spawn(self):
-        name = f"thing{self.random.randint(0, 2)}"
-        if self.random.random() < 0.5:
-            self.client.call(standard.DeleteEntity, "delete_entity", entity=name)
-        else:
-            self.client.call(
-                standard.SpawnEntity,
-                "spawn_entity",
-                name=name,
-                uri=str(ROOT / "assets/objects/box.xml"),
-            )
-
-    def save_or_restore(self):
-        if self.random.random() < 0.5:
-            self.state = self.client.call(srv.SaveState, "save_state").state
-        else:
-            self.client.call(srv.RestoreState, "restore_state", state=self.state)
-
-    def change_camera(self):
-        choices = {
-            "cam_config.eye.width": [32, 64, 160],
-            "cam_config.eye.stream_type": [1, 3, 7],
-            "cam_config.eye.frequency": [5.0, 30.0, 200.0],
-            "render_backpressure_policy": ["drop", "wait_for_slot"],
-        }
-        name = self.random.choice(list(choices))
-        self.client.set({name: self.random.choice(choices[name])})
-
-    def come_or_go(self):
-        if len(self.subscriptions) > self.random.randint(0, 2):
-            self.client.node.destroy_subscription(self.subscriptions.pop(0))
-        else:
-            kind, topic = self.random.choice([(Image, CAMERA), (JointState, "/joint_states")])
-            self.subscriptions.append(
-                self.client.node.create_subscription(kind, topic, lambda _: None, 1)
-            )
-
-    def stall_or_kill(self):
-        if self.stalled is None:
-            log = self.folder / f"stalled_{threading.get_ident()}.log"
-            self.stalled = Process(
-                [sys.executable, "-c", STALLED_SUBSCRIBER], self.client.domain, log, 3600
-            )
-            self.stalled.victim = self.stalled.process
-        else:
-            with contextlib.suppress(psutil.NoSuchProcess):  # It leaves by itself after a minute.
-                self.stalled.victim.kill()
-            self.stalled.wait()
-            self.stalled = None
-
-    def check(self):
-        reply = self.client.call(srv.GetRuntimeOptions, "get_runtime_options")
-        if reply.success:
-            now = {at.name: parameter_value_to_python(at.value) for at in reply.options}
-            assert now["iterations"] - now["ls_iterations"] == 50 and now["cone"] == 0, (
-                "a torn patch"
-            )
-            assert now["ccd_iterations"] == now["iterations"] or now["iterations"] == 100, (
-                "a torn patch"
-            )
-            assert reply.epoch >= self.epoch, "the epoch went back"
-            self.epoch = reply.epoch
-        else:
-            assert "Loading Window" in reply.status_message, reply.status_message
-        for message in self.clock:
-            assert nanoseconds(message.clock) >= self.time_ns, "time went back"
-            self.time_ns = nanoseconds(message.clock)
-        self.clock.clear()
-
-    def visit(self, count):
-        weights = {
-            self.patch: 40,
-            self.pause: 20,
-            self.step: 50,
-            self.step_goal: 10,
-            self.reset: 15,
-            self.reload: 6,
-        }
-        weights |= {
-            self.spawn: 12,
-            self.save_or_restore: 10,
-            self.change_camera: 25,
-            self.come_or_go: 15,
-            self.stall_or_kill: 1,
-        }
-        for operation in self.random.choices(list(weights), list(weights.values()), k=count):
-            operation()
-            self.check()
-
-
-def soak(operations, seed, folder, report=print):
-    """Resources are compared between the end of the second tenth of the run and its end."""
-    (folder / "zoo.xml").write_text(ZOO)
-    with contextlib.ExitStack() as stack:
-        domain = stack.enter_context(own_domain())
-        server = Process(
-            server_command(f"modelfile:={folder}/zoo.xml"), domain, folder / "server.log", 3600
-        )
-        stack.callback(server.stop)
-        visitors = [
-            stack.enter_context(contextlib.closing(Visitor(domain, f"{seed}/{n}", folder)))
-            for n in range(CLIENTS)
-        ]
-        pool, usage = stack.enter_context(ThreadPoolExecutor(CLIENTS)), []
-        visitors[0].client.step(0, cameras=["eye"])
-        for tenth in range(1, 11):
-            list(pool.map(lambda visitor: visitor.visit(-(-operations // 10 // CLIENTS)), visitors))
-            process = server.process
-            memory = process.memory_info()
-            heap = (memory.rss - memory.shared) / 1024  # Not the peers' shared-memory segments.
-            usage.append((heap / 1024, process.num_threads(), process.num_fds()))
-            report(
-                f"{tenth * operations // 10:6} operations: {usage[-1][0]:.0f} MiB, {usage[-1][1]} threads, {usage[-1][2]} files"
-            )
-        assert server.stop() == 0
-    assert "Traceback" not in server.output and "[ERROR]" not in server.output, server.output[
-        -3000:
-    ]
-    # Each subscriber that is alive at that moment holds a few files.
-    for name, then, now, slack in zip(
-        ("memory", "threads", "files"), usage[1], usage[-1], (40, 2, 12), strict=True
-    ):
-        assert now <= then + slack, f"{name} grew from {then} to {now}"
-    return usage
-
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev soak", description=__doc__)
-    parser.add_argument("--operations", type=int, default=10_000)
+    parser.add_argument("--operations", type=int, default=20_000)
+    parser.add_argument("--over-ros", type=float, default=0.05, help="their share that uses ROS")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
         os.environ.pop(variable, None)
-    with tempfile.TemporaryDirectory() as scratch:
-        soak(given.operations, given.seed, Path(scratch), lambda line: print(line, flush=True))
+
+    from soaking import clients, door
+
+    over_ros = round(given.operations * given.over_ros)
+    for half, operations in ((door, given.operations - over_ros), (clients, over_ros)):
+        with tempfile.TemporaryDirectory() as scratch:
+            if operations:
+                half.soak(
+                    operations, given.seed, Path(scratch), functools.partial(print, flush=True)
+                )
     print("passed")

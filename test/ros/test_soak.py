@@ -1,5 +1,11 @@
-from soak import soak
+import subprocess
+import sys
+
+from support.models import ROOT
 
 
-def test_a_short_round_breaks_no_rule(tmp_path):
-    assert len(soak(600, seed=1, folder=tmp_path)) == 10
+def test_a_short_round_breaks_no_rule():
+    command = [sys.executable, ROOT / "test/soak.py", "--operations=2000", "--over-ros=0.2"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=170)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count(" operations, ") == 20
