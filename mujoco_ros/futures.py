@@ -1,9 +1,12 @@
 """How one part hears from another: futures across threads, and events within one."""
 
 import contextlib
+import queue
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from typing import Any
+
+_SECONDS_BETWEEN_SIGNAL_CHECKS = 0.1
 
 
 def new_future() -> Future[Any]:
@@ -45,6 +48,15 @@ def fulfil(future: Future[Any], result: Any) -> None:
             pass
     elif result is not future:
         result.add_done_callback(lambda inner: settle(future, inner.result))
+
+
+def take(news: queue.SimpleQueue[Any]) -> Any:
+    """Waits for the next item. One endless wait would miss a Ctrl-C that came just before it."""
+    while True:
+        try:
+            return news.get(timeout=_SECONDS_BETWEEN_SIGNAL_CHECKS)
+        except queue.Empty:
+            continue
 
 
 class Event:

@@ -1,13 +1,13 @@
 """The one door through which every input from outside reaches the physics thread."""
 
-import contextlib
 import enum
 import itertools
 import logging
 import os
+import queue
 import threading
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple, Protocol
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Protocol
 from mujoco_ros import forks, limits
 from mujoco_ros.access import Access, Gate
 from mujoco_ros.errors import MujocoRosError, StateError
-from mujoco_ros.futures import fail, fulfil
+from mujoco_ros.futures import fail, fulfil, take
 from mujoco_ros.sim.loop import PhysicsLoop
 from mujoco_ros.throttle import ThrottledWarnings
 
@@ -93,6 +93,15 @@ class Ticket(Future[Any]):
         self.withdrawn = True
 
 
+class Handover:
+    """Between the physics thread and the thread that makes this, which is to have the world."""
+
+    def __init__(self) -> None:
+        self.borrower: threading.Thread | None = threading.current_thread()
+        self.news: queue.SimpleQueue[Any] = queue.SimpleQueue()  # What is lent; then the ticket.
+        self.returned: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+
 class Routes(Protocol):
     """Where the inputs of one kind go. Physics thread."""
 
@@ -122,7 +131,7 @@ class Door:
         self._listeners: list[Callable[[Applied], None]] = []
         self._collect: Callable[[], None] | None = None
         self._current: Ticket | None = None
-        self._borrower: threading.Thread | None = None
+        self._handover: Handover | None = None
 
     def add_routes(self, kind: Kind, routes: Routes) -> None:
         self._routes[kind] = routes
@@ -150,30 +159,50 @@ class Door:
         is_gone: Callable[[], bool] | None = None,
     ) -> Ticket:
         """A refusal is in the ticket, like any other error. `trusted` is for the owner's input."""
-        self._let_earlier_ones_in(value)
-        ticket = Ticket(value, next(self._numbers), admin_hash, trusted, caller, is_gone)
+        ticket = self._new_ticket(value, admin_hash, trusted, caller, is_gone)
         self._queue(ticket)
         return ticket
+
+    # Ctrl-C can strike within the Python code of a future's or an event's lock, and leave it taken.
+    # So a caller that waits shares only C queues with the physics thread.
 
     def call(self, value: Input, admin_hash: str = "", caller: Any = None) -> Any:
         """Waits for the result. If the wait is interrupted, as by Ctrl-C, the work stops too."""
         self.forbid_reentry(value.name)
-        self._let_earlier_ones_in(value)
-        ticket = Ticket(value, next(self._numbers), admin_hash, False, caller, None)
+        done: queue.SimpleQueue[object] = queue.SimpleQueue()
+        ticket = self._new_ticket(value, admin_hash, False, caller, None)
+        ticket.add_done_callback(done.put)
         try:
             self._queue(ticket)
-            return ticket.result()
+            take(done)
         except BaseException:
             self.withdraw(ticket, StateError("its caller was interrupted"))
             raise
+        return ticket.result()
 
-    def _let_earlier_ones_in(self, value: Input) -> None:
+    def ask_for_loan(self, value: Input, caller: Any, handover: Handover) -> None:
+        """The handover is told of the ticket when that is done."""
+        self.forbid_reentry(value.name)
+        ticket = self._new_ticket(value, "", False, caller, None)
+        ticket.add_done_callback(handover.news.put)
+        self._queue(ticket)
+
+    def _new_ticket(
+        self,
+        value: Input,
+        admin_hash: str,
+        trusted: bool,
+        caller: Any,
+        is_gone: Callable[[], bool] | None,
+    ) -> Ticket:
         self.forbid_fork()
         if value.kind is not Kind.MESSAGE and (collect := self._collect) is not None:
             collect()
+        ticket = Ticket(value, next(self._numbers), admin_hash, trusted, caller, is_gone)
+        ticket.add_done_callback(self._forget)
+        return ticket
 
     def _queue(self, ticket: Ticket) -> None:
-        ticket.add_done_callback(self._forget)
         self._open.add(ticket)
         try:
             self._loop.commands.offer(partial(self._apply, ticket))
@@ -272,6 +301,10 @@ class Door:
     # Who may wait at the door.
 
     @property
+    def _borrower(self) -> threading.Thread | None:
+        return handover.borrower if (handover := self._handover) else None
+
+    @property
     def is_lent(self) -> bool:
         return self._borrower is not None
 
@@ -280,14 +313,12 @@ class Door:
         """Whether this is a fork of the process that made the server."""
         return os.getpid() != self._process
 
-    @contextlib.contextmanager
-    def borrowing(self) -> Iterator[None]:
-        """For as long as this thread has the world in the physics thread's place."""
-        self._borrower = threading.current_thread()
-        try:
-            yield
-        finally:
-            self._borrower = None
+    def hand_over(self, handover: Handover, lent: object) -> None:
+        """Parks the physics thread until the borrower has returned it."""
+        self._handover = handover
+        handover.news.put(lent)
+        handover.returned.get()
+        self._handover = None
 
     def owns_world(self) -> bool:
         return threading.current_thread() in (self._loop.thread, self._borrower)

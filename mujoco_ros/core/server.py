@@ -14,7 +14,7 @@ from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.admin_hash import read_admin_hashes
 from mujoco_ros.config.config import Sources
 from mujoco_ros.config.options import Patch
-from mujoco_ros.core.inputs import Door, Input, Kind, Ticket
+from mujoco_ros.core.inputs import Door, Handover, Input, Kind, Ticket
 from mujoco_ros.core.live_config import LiveConfig
 from mujoco_ros.core.loader import Job, Loader
 from mujoco_ros.core.ros_side import RosSide
@@ -22,7 +22,7 @@ from mujoco_ros.core.routes import CameraRoutes, Loan, LoanRoutes, PluginRoutes
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.supervisor import Supervisor
 from mujoco_ros.errors import StateError
-from mujoco_ros.futures import fulfil, new_future, settle
+from mujoco_ros.futures import take
 from mujoco_ros.sim.loop import PhysicsLoop, StepRequest
 
 P = ParamSpec("P")
@@ -81,22 +81,6 @@ class _OperationRoutes:
     def apply(self, ticket: Ticket) -> Any:
         _, name, arguments = ticket.input
         return OPERATIONS[name].function(self._server, *arguments)
-
-
-class _Handover:
-    """Parks the physics thread while another thread has the scene."""
-
-    def __init__(self) -> None:
-        self.granted: Future[Scene] = new_future()
-        self.returned = threading.Event()
-
-    def park(self, scene: Scene) -> None:
-        fulfil(self.granted, scene)
-        self.returned.wait()
-
-    def pass_on_refusal(self, ticket: Future[Any]) -> None:
-        if not self.granted.done():
-            settle(self.granted, ticket.result)
 
 
 class Server:
@@ -173,17 +157,18 @@ class Server:
     @contextlib.contextmanager
     def locked(self) -> Iterator[Scene]:
         """Lends the scene to the calling thread, for as long as its block lasts."""
-        self.door.forbid_reentry("locked")
-        handover = _Handover()
+        handover = Handover()
+        loan = Loan(partial(self.door.hand_over, handover))
         try:
-            ticket = self.door.enter(Input(Kind.LOAN, "locked"), caller=Loan(handover.park))
-            ticket.add_done_callback(handover.pass_on_refusal)
-            scene = handover.granted.result()
-            with self.door.borrowing():
-                yield scene
-        finally:
-            handover.returned.set()
-        ticket.result()
+            self.door.ask_for_loan(Input(Kind.LOAN, "locked"), loan, handover)
+            scene = take(handover.news)
+            if isinstance(scene, Ticket):
+                scene.result()  # It was refused.
+            yield scene
+        finally:  # With no call in between, at which Ctrl-C could strike.
+            handover.borrower = None
+            handover.returned.put(None)
+        take(handover.news).result()
 
     # For operations.
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 import signal
 import subprocess
 import sys
@@ -113,6 +114,23 @@ def test_ctrl_c_while_waiting_for_the_lock_does_not_leave_it_taken(make_env):
         pass
     release.set()
     assert env.step_and_observe(1).time_ns == 2_000_000
+
+
+def test_ctrl_c_at_any_moment_of_a_call_leaves_the_server_free(make_env):
+    env, moments = make_env(ZOO), random.Random(0)
+
+    def hold():
+        with env.locked():
+            pass
+
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    for call in (hold, env.get_gravity) * 150:
+        with contextlib.suppress(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, moments.uniform(1e-4, 2e-3))
+            while True:
+                call()
+        assert env._server.request(get_sim_info, "").result(20).model_valid
+    signal.signal(signal.SIGVTALRM, before)
 
 
 def test_a_load_ends_at_its_time_limit_and_the_old_model_runs_on(stallable):
