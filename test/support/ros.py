@@ -148,7 +148,7 @@ class Client:
         return self.call(srv.GetSimInfo, "get_sim_info").state
 
     def wait_for_model(self):
-        self.until(lambda: self.info().model_valid)
+        self.until(lambda: self.info().model_valid, 120)
 
     def action(self, kind, name):
         if name not in self._actions:
