@@ -32,8 +32,9 @@ GENERAL = {
     "eval_mocap_bodies": "Mocap bodies that count as robot commands, comma-separated.",
     "model.topic": "Take the URDF from this latched topic.",
     "model.world": "An MJCF scene to put the robot in.",
-    "model.base": "model (as written; a URDF is fixed), fixed or floating.",
-    "model.pose": "Where the robot goes: 'x y z' or 'x y z qw qx qy qz'.",
+    "model.base": "fixed, floating, or model (as written; a URDF floats if a plugin drives it).",
+    "model.pose": "Where the robot goes: 'x y z', then 'roll pitch yaw' or 'qw qx qy qz'.",
+    "model.drives": "For URDF: motor (default) or servo.",
     "model.scale": "Uniform scale, at constant density.",
     "model.skip_planes": "Leave out the robot's plane geoms.",
     "model.self_collision": "false turns off contacts within the robot.",
@@ -63,10 +64,16 @@ _CAMERA_SETTINGS = (
     *("topic", "name_rgb", "name_depth", "name_segment", "frame_id", "publish_tf", "qos"),
 )
 
+_JOINT_SETTINGS = (
+    *("effort", "velocity", "damping", "friction", "armature"),
+    *("passive", "delay", "interpolate"),
+)
+
 # What stands in angle brackets is the user's to choose, and may hold dots.
 PATTERNS = (
     "model.xacro_args.<name>",
     *(f"model.cameras.<name>.{setting}" for setting in ("body", "pose", "fovy")),
+    *(f"model.joints.<name>.{setting}" for setting in _JOINT_SETTINGS),
     *(f"cam_config.<name>.{setting}" for setting in _CAMERA_SETTINGS),
     "initial_joint_positions.joint_map.<name>",
     "initial_joint_velocities.joint_map.<name>",

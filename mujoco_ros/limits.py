@@ -23,6 +23,7 @@ TIME_SECONDS = 2**31 - 1  # Seconds of ROS time, which is all that a stamp can h
 ENTITY_NAME_LENGTH = 255  # Characters in an entity's name.
 HISTORY_DEPTH = 2**20 - 1  # Captures in a camera's history.
 UNREAD_MESSAGES = 100  # Messages that one subscription has not read yet. DDS drops the oldest.
+COMMAND_LAG_SECONDS = 60  # Seconds of a joint's `delay`, and of its `interpolate`.
 LASER_RAYS = 1_000_000  # Rays of one laser.
 TRAJECTORY_POINTS = 100_000  # Points of one trajectory.
 TRAJECTORY_DELAY_SECONDS = 3600  # Seconds by which a trajectory's stamp may lie ahead.

@@ -67,6 +67,9 @@ class DiffDrive(RebindingPlugin):
         self._travelled: list[float] = []  # By each side, when the pose was last integrated.
         self._stop_at_ns: int | None = None
 
+    def driven_wheels(self) -> list[str]:
+        return [*self.config.left_wheel_names, *self.config.right_wheel_names]
+
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, context, ros = self.config, self.context, self.context.ros
         base = self._measure(model, data)

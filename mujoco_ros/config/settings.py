@@ -38,9 +38,23 @@ def _clock_rate(rate: float) -> float:
     return rate
 
 
+def _quaternion(roll: float, pitch: float, yaw: float) -> tuple[float, ...]:
+    """As in URDF: about the fixed axes x, y and z, in that order."""
+    cr, cp, cy = (math.cos(angle / 2) for angle in (roll, pitch, yaw))
+    sr, sp, sy = (math.sin(angle / 2) for angle in (roll, pitch, yaw))
+    return (
+        cr * cp * cy + sr * sp * sy,
+        sr * cp * cy - cr * sp * sy,
+        cr * sp * cy + sr * cp * sy,
+        cr * cp * sy - sr * sp * cy,
+    )
+
+
 def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
-    if len(pose) not in (3, 7):
-        raise ValueError("must be `x y z` or `x y z qw qx qy qz`")
+    if len(pose) not in (3, 6, 7):
+        raise ValueError("must be `x y z`, `x y z roll pitch yaw` or `x y z qw qx qy qz`")
+    if len(pose) == 6:
+        return (*pose[:3], *_quaternion(*pose[3:]))
     if len(pose) == 7 and math.hypot(*pose[3:]) < 1e-10:
         raise ValueError("has a zero quaternion")
     return pose if len(pose) == 7 else (*pose, 1.0, 0.0, 0.0, 0.0)
@@ -49,6 +63,8 @@ def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
 Pose = Annotated[tuple[float, ...], AfterValidator(_pose)]
 Side = Annotated[int, Field(ge=1, le=limits.IMAGE_SIDE)]
 Positive = Annotated[float, Field(gt=0)]
+NotNegative = Annotated[float, Field(ge=0)]
+Lag = Annotated[float, Field(ge=0, le=limits.COMMAND_LAG_SECONDS)]
 IDENTITY = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 
 
@@ -88,15 +104,34 @@ class AddedCamera(Section):
     fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
 
 
+class JointSettings(Section):
+    """What overrides the file for some hinge or slide joints. Units are those of the joint."""
+
+    effort: Positive | None = _setting(None, "Most force, N m or N.")
+    velocity: Positive | None = _setting(None, "Most speed, rad/s or m/s.")
+    damping: NotNegative | None = _setting(None, "N m s/rad or N s/m.")
+    friction: NotNegative | None = _setting(None, "Dry friction, N m or N.")
+    armature: NotNegative | None = _setting(None, "Inertia of the rotor, kg m^2 or kg.")
+    passive: bool | None = _setting(None, "True takes its drive away; false gives it a motor.")
+    delay: Lag | None = _setting(None, "Seconds before a command acts.")
+    interpolate: Lag | None = _setting(None, "Seconds over which a new target is approached.")
+
+
 class ModelSettings(Section):
     """How a model file is read, and where its robot goes."""
 
     topic: str = _setting("", "Take the URDF from this latched topic.")
     world: Path | None = _setting(None, "An MJCF scene to put the robot in.")
     base: Literal["model", "fixed", "floating"] = _setting(
-        "model", "`model` (as written; a URDF is fixed), `fixed` or `floating`."
+        "model", "`fixed`, `floating`, or `model`: as written; a URDF floats if a plugin drives it."
     )
-    pose: Pose = _setting(IDENTITY, "Where the robot goes: `x y z` or `x y z qw qx qy qz`.")
+    pose: Pose = _setting(
+        IDENTITY, "Where it goes: `x y z`, then `roll pitch yaw` or `qw qx qy qz`."
+    )
+    drives: Literal["motor", "servo"] = _setting(
+        "motor", "For URDF. `motor`: limited in force and speed. `servo`: a stiff spring."
+    )
+    joints: dict[str, JointSettings] = _setting({}, "By a joint's name, or a glob.")
     scale: Positive = _setting(1.0, "Uniform scale, at constant density.")
     skip_planes: bool = _setting(False, "Leave out the robot's plane geoms.")
     self_collision: bool = _setting(True, "False turns off contacts within the robot.")

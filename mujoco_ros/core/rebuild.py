@@ -60,7 +60,7 @@ class Reassembly:
         with ModelSource().blamed(_REFUSAL):
             model, description, ids = assembly.build()
             containment.check()
-            world = World(model, self._server.gate.eval_mode)
+            world = World(model, description.drives, self._server.gate.eval_mode)
             transfer = Transfer(old, old_ids, world, ids)
             if assembly.spawned or assembly.deleted:
                 transfer.keyframes()

@@ -125,6 +125,7 @@ class Scene:
         old.cameras.set_live(False)
         self._drop_owed_captures()
         self.sim.wrenches.track(self.sim.wrenches.active)
+        self.sim.delays.track(self.sim.delays.waiting)
 
     def reconfigure(self, layer: Layer) -> None:
         """Takes up settings that count at once or at their next use. All or nothing."""

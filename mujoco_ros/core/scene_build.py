@@ -88,12 +88,15 @@ class ModelLoad:
             self._host.spec_editor(),
             origin.foreign,
             containment,
+            self._host.wheels(),
         )
         containment.check()
         for warning in description.warnings if description else ():
             self._server.log.warning("%s: %s", origin.source, warning)
         with origin.source.blamed():
-            world = World(model, self._server.gate.eval_mode)
+            world = World(
+                model, description.drives if description else {}, self._server.gate.eval_mode
+            )
         self._scene = self._build_scene(origin, world, description, config)
         self._access.bind(self._scene)
         containment.check()

@@ -69,7 +69,7 @@ class Assembly:
     def build(self) -> tuple[mujoco.MjModel, Description, Ids]:
         spec, rest = _tagged(self.base.spec), dict(self.base.rest_positions)
         spec.compiler.fusestatic = False
-        description = Description(spec, rest_positions=rest)
+        description = Description(spec, rest_positions=rest, drives=dict(self.base.drives))
         description.settle_masses()
         _delete(spec, self.deleted)
         spec.copy_during_attach = True
@@ -82,6 +82,8 @@ class Assembly:
             spec.assets.update(entity.description.spec.assets)
             for name, position in entity.description.rest_positions.items():
                 rest[entity.prefix + name] = position
+            for name, drive in entity.description.drives.items():
+                description.drives[entity.prefix + name] = drive
         keyed = {kind: {element.name: element for element in getattr(spec, kind)} for kind in KINDS}
         for elements in keyed.values():
             for key, element in elements.items():

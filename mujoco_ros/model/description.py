@@ -1,15 +1,24 @@
 """A model before it is compiled."""
 
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import mujoco
 
 from mujoco_ros.model import library
+from mujoco_ros.model.joint_drive import JointDrive
 
 
 def check_names(model: mujoco.MjModel) -> None:
     """Raises UnicodeDecodeError now, and not at some later use. The model's own name has none."""
     model.names.partition(b"\0")[2].decode()
+
+
+class Role(NamedTuple):
+    """What moves one of a URDF's joints, and why."""
+
+    kind: Literal["driven", "passive", "mimic", "actuated"]
+    reason: str
 
 
 @dataclass
@@ -23,6 +32,10 @@ class Description:
     skipped: list[str] = field(default_factory=list)  # Load options that did not apply.
     is_urdf: bool = False
     anchored: bool = False  # A URDF whose root link is `world`.
+    # A URDF under `drives: servo`. Saved states go by its model to the last bit, looks included.
+    with_servos: bool = False
+    drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.
+    roles: dict[str, Role] = field(default_factory=dict)
 
     def compile(self) -> mujoco.MjModel:
         """MuJoCo's warnings join ours, but for one about saving, which is never done."""

@@ -12,6 +12,7 @@ from mujoco_ros.errors import UnknownNameError, nearest
 from mujoco_ros.model import placement, scaling
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
+from mujoco_ros.model.joint_overrides import override_joints
 from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
 
@@ -79,6 +80,8 @@ def _put_in_world(description: Description, source: ModelSource, containment: Co
         world.compiler.fusestatic = False
         if world.option.integrator == mujoco.mjtIntegrator.mjINT_EULER:
             world.option.integrator = description.spec.option.integrator
+        if world.option.cone == mujoco.mjtCone.mjCONE_PYRAMIDAL and not description.with_servos:
+            world.option.cone = description.spec.option.cone
     placement.attach(description, world, world.worldbody)
 
 
@@ -114,6 +117,7 @@ def apply_load_options(
                 description.rest_positions[name] *= settings.scale
     if settings.gain_scale != 1:
         scaling.scale_gains(spec, settings.gain_scale)
+    override_joints(description, settings.joints, lenient)
     if not settings.self_collision:
         _exclude_self_contacts(spec)
     if settings.world is not None:

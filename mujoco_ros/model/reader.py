@@ -1,16 +1,17 @@
 """Reads any supported model file, and compiles it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import mujoco
 
-from mujoco_ros.config.settings import ModelSettings
+from mujoco_ros.config.settings import JointSettings, ModelSettings
 from mujoco_ros.errors import ModelError
 from mujoco_ros.model import assets, trial
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description, check_names
 from mujoco_ros.model.failures import FormatError, SyntaxFaultError
+from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
 from mujoco_ros.model.source import ModelSource
@@ -59,21 +60,37 @@ def _read_binary(source: ModelSource, containment: Containment) -> mujoco.MjMode
     return model
 
 
+def _with_driven(wheels: Collection[str], settings: ModelSettings) -> ModelSettings:
+    """They get motors even if <ros2_control> leaves them out, unless the settings say otherwise."""
+    joints = dict(settings.joints)
+    for wheel in wheels:
+        if settings_of(wheel, settings.joints).passive is None:
+            joints[wheel] = joints.get(wheel, JointSettings()).model_copy(update={"passive": False})
+    return settings.model_copy(update={"joints": joints})
+
+
 def compile_model(
     source: ModelSource,
     settings: ModelSettings,
     edit: Callable[[mujoco.MjSpec], None] | None = None,
     lenient: bool = False,
     containment: Containment | None = None,
+    wheels: Collection[str] = (),
 ) -> tuple[mujoco.MjModel, Description | None]:
-    """An MJB file has no description. `lenient` skips cameras on bodies that the model lacks."""
+    """An MJB file has no description. `lenient` skips settings that name what the model lacks.
+    `wheels` are the joints by which plugins drive the robot over the ground."""
     containment = containment or Containment()
     if source.suffix == ".mjb":
         source.require_file()
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
         return _read_binary(source, containment), None
-    description = read_description(source, settings, containment)
+    if settings.drives == "servo":
+        wheels = ()
+    description = read_description(source, _with_driven(wheels, settings), containment)
+    is_mobile = description.is_urdf and any(wheel in description.roles for wheel in wheels)
+    if is_mobile and settings.base == "model" and not description.anchored:
+        settings = settings.model_copy(update={"base": "floating"})
     with source.blamed():
         apply_load_options(description, settings, lenient, containment)
     containment.check()

@@ -1,5 +1,6 @@
 """The class that plugins derive from."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import mujoco
@@ -19,6 +20,10 @@ class Plugin:
     Config: ClassVar[type[BaseModel] | None] = None
     config: Any
     context: PluginContext
+
+    def driven_wheels(self) -> Sequence[str]:
+        """The joints by which it drives the robot over the ground. A URDF then floats."""
+        return ()
 
     def edit_spec(self, spec: mujoco.MjSpec) -> None:
         """Changes the model before it is compiled."""

@@ -167,11 +167,11 @@ class PluginContext:
         plans = drive.plan_joints(targets)
         if gated and self.gate.eval_mode:
             self.gate.check_joints(plans, drive.beyond_actuators(plans))
-        drive.apply_joints(plans)
+        self._scene.sim.delays.send_joints(plans)
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
-        drive = self._scene.sim.world.drive
-        drive.apply_actuators(drive.plan_actuators(names, ctrl))
+        sim = self._scene.sim
+        sim.delays.send_actuators(sim.world.drive.plan_actuators(names, ctrl))
 
     def command_mocap(self, poses: Mapping[str, Pose], *, gated: bool = False) -> None:
         """Set `gated` if a client chose the bodies: eval_mocap_bodies then applies."""

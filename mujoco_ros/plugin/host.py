@@ -33,6 +33,11 @@ class PluginHost:
     def _working(self) -> Iterator[HostedPlugin]:
         return (hosted for hosted in self.plugins if hosted.is_loaded and not hosted.fault)
 
+    def wheels(self) -> list[str]:
+        return [
+            wheel for hosted in self.plugins for wheel in hosted.call_or_refuse("driven_wheels")
+        ]
+
     def spec_editor(self) -> Callable[[mujoco.MjSpec], None] | None:
         wanted = any(hosted.overrides("edit_spec") for hosted in self.plugins)
         return self._edit_spec if wanted else None

@@ -91,11 +91,11 @@ class HostedPlugin:
     def overrides(self, hook: str) -> bool:
         return getattr(type(self.plugin), hook) is not getattr(Plugin, hook)
 
-    def call_or_refuse(self, hook: str, *arguments: Any) -> None:
+    def call_or_refuse(self, hook: str, *arguments: Any) -> Any:
         """For hooks whose failure refuses the request that led to them."""
         start = time.perf_counter()
         try:
-            getattr(self.plugin, hook)(*arguments)
+            return getattr(self.plugin, hook)(*arguments)
         except MujocoRosError as error:
             error.args = (*error.args[:-1], f"{self.entry.place}: {error}")
             raise

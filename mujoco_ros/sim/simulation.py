@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mujoco_ros import limits
 from mujoco_ros.errors import DivergenceError, StateError
 from mujoco_ros.sim.backlog import Backlog
+from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.schedule import Schedule, Stage
 from mujoco_ros.sim.sensors import NoiseModel, Sensors
@@ -42,6 +43,7 @@ class Simulation:
         self.episode = Episode(seed)
         self.backlog = Backlog()
         self.wrenches = Wrenches(self.schedule, world)
+        self.delays = DelayLine(self.schedule, world)
         self.world = world
         self.sensors = Sensors(world, {})
         self.step_ns = 1
@@ -57,6 +59,7 @@ class Simulation:
         """Carries on in another assembly of the same scene."""
         self.world = world
         self.wrenches.move_to(world)
+        self.delays.move_to(world)
         self.take_up_model(noise)
 
     def take_up_model(self, noise: dict[str, NoiseModel] | None = None) -> None:
@@ -147,6 +150,7 @@ class Simulation:
         self.fault = None if self.fault is self.diverged else self.fault
         self.diverged = None
         self.schedule.jump_to(now_ns)
+        self.delays.track([])
 
     def note_loan(self) -> None:
         """Others' code has had the model and the data, and may have written to them."""

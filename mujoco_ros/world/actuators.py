@@ -1,6 +1,7 @@
 """What a model's own actuators can do for one joint."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,6 +51,16 @@ class JointActuators:
     motor: Linear | None
     low: float  # The joint's effort limit.
     high: float
+
+    def controls_per_unit(self) -> Iterator[tuple[int, Linear, float]]:
+        """For the position (0), the velocity (1) and the effort (2), if it has an actuator for
+        that: the number, the actuator, and its control for one unit."""
+        if self.position:
+            yield 0, self.position, self.position.kp / self.position.gain
+        if self.velocity:
+            yield 1, self.velocity, self.velocity.kv / self.velocity.gain
+        if self.motor:
+            yield 2, self.motor, 1 / self.motor.gain
 
 
 def _linear(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:

@@ -1,7 +1,8 @@
-"""Joint and actuator commands, and how each is carried out."""
+"""Holds the joint and actuator commands of one world, and hands them to the stepper."""
 
+import contextlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -9,80 +10,31 @@ import mujoco
 
 from mujoco_ros import limits
 from mujoco_ros.errors import RequestError
+from mujoco_ros.model.joint_drive import JointDrive
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
-from mujoco_ros.world import actuators
-from mujoco_ros.world.actuators import JointActuators, Linear, Reach
+from mujoco_ros.world import actuators, joint_plans, ramps
+from mujoco_ros.world.actuators import JointActuators
+from mujoco_ros.world.joint_plans import ANY_FORCE, Mode, Plan
 from mujoco_ros.world.joint_target import JointTarget, check_target
+from mujoco_ros.world.motors import Motor, find_motors
+from mujoco_ros.world.ramps import Ramp, Setpoint
 
-# The default gains are critically damped at this many radians a step. The law is integrated
-# explicitly, which is stable up to about 0.8 for one joint; coupled joints need the margin.
-_DEFAULT_BANDWIDTH = 0.15
-_ANY_FORCE = Reach()
-
-
-class _Law(NamedTuple):
-    """The native JointLaw, which drive.h explains."""
-
-    joint: int
-    position: float
-    velocity: float
-    effort: float
-    kp: float
-    kd: float
-    kp_by_inertia: bool
-    kd_by_inertia: bool
-    low: float
-    high: float
-    reach: Reach
-
-
-class _Plan(NamedTuple):
-    """How one joint's command is carried out: by its actuators' controls, or else by a law."""
-
-    target: JointTarget
-    controls: list[tuple[int, float]]
-    muted: list[int]
-    law: _Law | None
-    cap: float
-
-
-JointPlans = dict[str, _Plan]
+JointPlans = dict[str, Plan]
+_AT_ONCE = contextlib.nullcontext()
 
 
 class ActuatorPlan(NamedTuple):
     """An actuator command that has been checked."""
 
-    ids: set[int]
+    ids: list[int]
     addresses: list[int]
     ctrl: Sequence[float]
 
 
-def _or(value: float, default: float = 0.0) -> float:
-    return default if isnan(value) else value
-
-
-def _own_controls(own: JointActuators, target: JointTarget) -> list[tuple[Linear, float]] | None:
-    """The actuators that can carry out a command without gains, each with its control; or None."""
-    position, velocity, effort = target[:3]
-    wanted = []
-    if not isnan(position):
-        wanted.append((own.position, (position, 0.0, 0.0)))
-    if not isnan(velocity):
-        wanted.append((own.velocity, (0.0, velocity, 0.0)))
-    if not isnan(effort):
-        wanted.append((own.motor, (0.0, 0.0, effort)))
-    controls = [(actuator, actuator.control(*part)) for actuator, part in wanted if actuator]
-    if len(controls) == len(wanted):
-        return controls
-    if own.position and not isnan(position):  # The rest becomes an offset to the servo's target.
-        return [(own.position, own.position.control(position, _or(velocity), _or(effort)))]
-    return None
-
-
 class Drive:
-    """Holds the commands of one world. A command is first planned, which checks all of it and
-    changes nothing, and then applied.
+    """The commands of one world. A command is first planned, which checks all of it and changes
+    nothing, and then applied.
 
     With `within_reach`, a law gives no force that the joint's own servos could not.
     """
@@ -93,17 +45,24 @@ class Drive:
         data: mujoco.MjData,
         names: Names,
         native: stepper.Stepper,
+        drives: Mapping[str, JointDrive],
         within_reach: bool,
     ) -> None:
         self._model = model
+        self._data = data
         self._names = names
         self._native = native
+        self._drives = {name: drive for name, drive in drives.items() if name in names.ids("joint")}
+        self._gradual = [name for name, drive in self._drives.items() if ramps.is_gradual(drive)]
         self._within_reach = within_reach
         self._ctrl = data.ctrl
-        self._options = model.opt
         self._actuators: dict[int, JointActuators] = {}
         self._plans: JointPlans = {}
         self._gains: dict[str, tuple[float, float]] = {}  # In place of the default kp and kd.
+        self.ramps: dict[str, Ramp] = {}
+        self.motors: dict[int, Motor] = {}  # By joint.
+        self.has_delays = False
+        self.hold({})
 
     @property
     def held(self) -> dict[str, JointTarget]:
@@ -127,10 +86,11 @@ class Drive:
         ]
 
     def apply_joints(self, plans: JointPlans) -> None:
-        for plan in plans.values():
-            for address, value in plan.controls:
-                self._ctrl[address] = value
-        self._plans.update(plans)
+        with self._gradually():
+            for plan in plans.values():
+                for address, value in plan.controls:
+                    self._ctrl[address] = value
+            self._plans.update(plans)
         self._upload()
 
     def plan_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> ActuatorPlan:
@@ -143,24 +103,57 @@ class Drive:
             raise RequestError(f"ctrl has {len(ctrl)} values for {len(addresses)} actuator inputs")
         if not all(abs(value) <= mujoco.mjMAXVAL for value in ctrl):
             raise RequestError("ctrl must be finite and below 1e10")
-        return ActuatorPlan(set(ids), addresses, ctrl)
+        return ActuatorPlan(ids, addresses, ctrl)
 
     def apply_actuators(self, plan: ActuatorPlan) -> None:
-        self._ctrl[plan.addresses] = plan.ctrl
-        for name in list(self._plans):  # The later command wins.
-            if plan.ids.intersection(self._own(self._names.find("joint", name)).every):
-                del self._plans[name]
+        ids = set(plan.ids)
+        with self._gradually():
+            self._ctrl[plan.addresses] = plan.ctrl
+            for name in list(self._plans):  # The later command wins.
+                if not ids.isdisjoint(self._own_by_name(name).every):
+                    del self._plans[name]
         self._upload()
+
+    def delay_of(self, joint: str, plan: Plan | None = None) -> float:
+        """Seconds. MuJoCo delays an actuator's control itself, but a law goes round that."""
+        delay = self._drives[joint].delay if joint in self._drives else 0.0
+        if plan is not None and plan.law is not None and plan.muted:
+            delay += float(self._model.actuator_delay[plan.muted].max())
+        return delay
+
+    def parts_of(self, plan: ActuatorPlan) -> Iterator[tuple[str, str, tuple[float, ...]]]:
+        """For each actuator: the joint with a delay that it drives, if any; its name; its controls."""
+        delayed = [name for name, drive in self._drives.items() if drive.delay]
+        joints = {actuator: name for name in delayed for actuator in self._own_by_name(name).every}
+        values = iter(plan.ctrl)
+        for actuator in plan.ids:
+            ctrl = tuple(float(next(values)) for _ in range(self._model.actuator_ctrlnum[actuator]))
+            yield joints.get(actuator, ""), self._names.name("actuator", actuator), ctrl
 
     def hold(self, targets: Mapping[str, JointTarget]) -> None:
         """Replaces all held commands, leaving ctrl alone. Also takes up changes to the model."""
         self._actuators.clear()
+        self.motors = find_motors(self._model, self._names, self._drives)
+        self._native.set_motors(list(self.motors.values()))
+        delayed = any(drive.delay for drive in self._drives.values())
+        self.has_delays = delayed or bool(self._model.actuator_delay.any())
         joints = self._names.ids("joint")
         self._plans = {
             name: self._plan(name, joints[name], target)
             for name, target in targets.items()
             if name in joints
         }
+        self._upload()
+
+    def restore(self, targets: Mapping[str, JointTarget], under_way: Mapping[str, Ramp]) -> None:
+        self.ramps = {name: under_way[name] for name in self._gradual if name in under_way}
+        self.hold(targets)
+
+    def release(self, joints: Container[int]) -> None:
+        """These joints go by their actuators' controls again, from this moment."""
+        ids = self._names.ids("joint")
+        self._plans = {name: plan for name, plan in self._plans.items() if ids[name] not in joints}
+        self.ramps = {name: ramp for name, ramp in self.ramps.items() if ids[name] not in joints}
         self._upload()
 
     def set_default_gains(self, joint: str, kp: float, kd: float) -> None:
@@ -170,50 +163,68 @@ class Drive:
     def take_over(self, other: "Drive") -> None:
         """Continues the commands of another world, for the joints that this one has too."""
         self._gains = dict(other._gains)
-        self.hold(other.held)
+        self.restore(other.held, other.ramps)
 
     def _own(self, joint: int) -> JointActuators:
         if joint not in self._actuators:
             self._actuators[joint] = actuators.joint_actuators(self._model, joint)
         return self._actuators[joint]
 
-    def _is_actuators_work(self, joint: int, plan: _Plan) -> bool:
-        if plan.law is None and not plan.muted:
+    def _own_by_name(self, name: str) -> JointActuators:
+        return self._own(self._names.find("joint", name))
+
+    def _is_actuators_work(self, joint: int, plan: Plan) -> bool:
+        if joint in self.motors or (plan.law is None and not plan.muted):
             return True
         return actuators.acts_like_a_motor(self._model, joint, self._own(joint))
 
-    def _plan(self, name: str, joint: int, target: JointTarget) -> _Plan:
-        own = self._own(joint)
-        without_gains = isnan(target.kp) and isnan(target.kd)
-        if own.every and without_gains and (controls := _own_controls(own, target)):
-            used = [linear.actuator for linear, _ in controls]
-            muted = [actuator for actuator in own.every if actuator not in used]
-            values = [(linear.ctrl, value) for linear, value in controls]
-            return _Plan(target, values, muted, None, target.max_effort)
-        return _Plan(target, [], own.every, self._law(name, joint, target), nan)
+    def _plan(self, name: str, joint: int, target: JointTarget) -> Plan:
+        own, has_motor = self._own(joint), joint in self.motors
+        if name in self._drives and abs(target.velocity) > (speed := self._drives[name].speed):
+            target = target._replace(velocity=math.copysign(speed, target.velocity))
+        if isnan(target.kp) and isnan(target.kd):
+            if has_motor and own.position:
+                plan = joint_plans.by_motor(joint, own.position.ctrl, target)
+            else:
+                plan = joint_plans.by_actuators(own, target)
+            if plan is not None:
+                return plan
+        reach = None
+        if self._within_reach and not has_motor:
+            reach = actuators.direct_reach(self._model, joint, own)
+        gains, timestep = self._gains.get(name), self._model.opt.timestep
+        law = joint_plans.force_law(joint, own, target, gains, timestep, reach or ANY_FORCE)
+        return Plan(target, [], [] if has_motor else own.every, law, nan)
 
-    def _law(self, name: str, joint: int, target: JointTarget) -> _Law:
-        own = self._own(joint)
-        position, velocity, effort, kp, kd, cap = target
-        default_kp, default_kd = self._gains.get(name, (nan, nan))
-        kp = 0.0 if isnan(position) else _or(kp, default_kp)
-        kd = _or(kd, 0.0 if isnan(position) and isnan(velocity) else default_kd)
-        frequency = _DEFAULT_BANDWIDTH / self._options.timestep
-        cap = _or(cap, math.inf)
-        reach = actuators.direct_reach(self._model, joint, own) if self._within_reach else None
-        return _Law(
-            joint=joint,
-            position=_or(position),
-            velocity=_or(velocity),
-            effort=_or(effort),
-            kp=_or(kp, frequency**2),
-            kd=_or(kd, 2 * frequency),
-            kp_by_inertia=isnan(kp),
-            kd_by_inertia=isnan(kd),
-            low=max(own.low, -cap),
-            high=min(own.high, cap),
-            reach=reach or _ANY_FORCE,
-        )
+    def _setpoint(self, name: str) -> Setpoint:
+        plan, own = self._plans.get(name), self._own_by_name(name)
+        law, muted = (plan.law, plan.muted) if plan else (None, [])
+        if law is not None and law.mode != Mode.POSITION:
+            return Setpoint(law.position if law.kp else nan, law.velocity, law.effort)
+        values = [nan, law.velocity if law else 0.0, 0.0]
+        for part, linear, per_unit in own.controls_per_unit():
+            if linear.actuator not in muted:
+                values[part] = float(self._ctrl[linear.ctrl]) / per_unit
+        return Setpoint(*values)
+
+    def _gradually(self) -> contextlib.AbstractContextManager[None]:
+        return self._starting_ramps() if self._gradual else _AT_ONCE
+
+    @contextlib.contextmanager
+    def _starting_ramps(self) -> Iterator[None]:
+        before = {name: self._setpoint(name) for name in self._gradual}
+        yield
+        for name, old in before.items():
+            position = float(self._data.joint(name).qpos[0])
+            earlier, new = self.ramps.pop(name, None), self._setpoint(name)
+            ramp = ramps.next_ramp(self._drives[name], earlier, old, new, position, self._data.time)
+            if ramp is not None:
+                self.ramps[name] = ramp
+
+    def _control_offsets(self) -> Iterable[tuple[int, int, float]]:
+        for index, (name, ramp) in enumerate(self.ramps.items()):
+            for part, linear, per_unit in self._own_by_name(name).controls_per_unit():
+                yield index, linear.ctrl, ramp[2:][part] * per_unit
 
     def _upload(self) -> None:
         plans, joints = self._plans, self._names.ids("joint")
@@ -222,3 +233,6 @@ class Drive:
             list({actuator for plan in plans.values() for actuator in plan.muted}),
             [(joints[name], plan.cap) for name, plan in plans.items() if not isnan(plan.cap)],
         )
+        if self._gradual:
+            under_way = [(joints[name], *ramp) for name, ramp in self.ramps.items()]
+            self._native.set_ramps(under_way, list(self._control_offsets()))

@@ -10,6 +10,7 @@ from mujoco_ros.config.config import Config
 from mujoco_ros.errors import ConfigError
 from mujoco_ros.model.names import JOINT_POSITIONS, JOINT_VELOCITIES
 from mujoco_ros.world.actuators import hold_position
+from mujoco_ros.world.motors import Couplings
 from mujoco_ros.world.world import Floats, World
 
 POSITIONS = "initial_joint_positions.joint_map"
@@ -62,7 +63,7 @@ class InitialState:
 
     def reset(self, world: World, keyframe: int = -1) -> None:
         keyframe = keyframe if keyframe >= 0 else self.keyframe
-        world.drive.hold({})
+        world.drive.restore({}, {})
         if keyframe >= 0:
             mujoco.mj_resetDataKeyframe(world.model, world.data, keyframe)
         else:
@@ -77,13 +78,24 @@ class InitialState:
             world.data.qvel[start : start + len(values)] = values
 
 
+def _with_followers(world: World, positions: Mapping[int, Floats]) -> dict[int, Floats]:
+    """A stiff mimic that started apart from its motor's joint would snap to it."""
+    model, whole = world.model, {}
+    if leaders := positions.keys() & world.drive.motors.keys():
+        couplings = Couplings(model)
+        for leader in leaders:
+            for joint, offset, multiplier in couplings.followers_of(leader):
+                moved = positions[leader] - model.qpos0[model.jnt_qposadr[leader]]
+                whole[joint] = model.qpos0[model.jnt_qposadr[joint]] + offset + multiplier * moved
+    return {**whole, **positions}
+
+
 def set_positions(world: World, positions: Mapping[int, Floats]) -> None:
-    """Servos take the new positions as their targets, in place of held commands."""
+    """Servos and motors take the new positions as their targets, in place of held commands."""
+    positions = _with_followers(world, positions)
     for joint, values in positions.items():
         start = world.model.jnt_qposadr[joint]
         world.data.qpos[start : start + len(values)] = values
         if len(values) == 1:
             hold_position(world.model, world.data, joint)
-    joints = world.names.ids("joint")
-    held = world.drive.held.items()
-    world.drive.hold({name: target for name, target in held if joints[name] not in positions})
+    world.drive.release(positions)

@@ -1,6 +1,7 @@
 """One compiled model with its data."""
 
 import functools
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import mujoco
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mujoco_ros.errors import DivergenceError
+from mujoco_ros.model.joint_drive import JointDrive
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
 from mujoco_ros.world.drive import Drive
@@ -39,12 +41,14 @@ class World:
     former also has the structs `opt`, `vis` and `stat`, as bytes.
     """
 
-    def __init__(self, model: mujoco.MjModel, evaluating: bool = False) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, drives: Mapping[str, JointDrive], evaluating: bool = False
+    ) -> None:
         self.model = model
         self.data = data = mujoco.MjData(model)
         self.names = Names(model)
         self.stepper = stepper.Stepper(model._address, data._address)
-        self.drive = Drive(model, data, self.names, self.stepper, within_reach=evaluating)
+        self.drive = Drive(model, data, self.names, self.stepper, drives, within_reach=evaluating)
         self.arrays = editable_arrays(model)
         self.pristine = {name: array.copy() for name, array in self.arrays.items()}
         self.model_edits = Tracker(

@@ -107,9 +107,9 @@ class _Lockstep(StepRequest):
         )
         mocap_targets = plan_mocap(sim, mocap) if mocap else None
         if joint_plans:
-            drive.apply_joints(joint_plans)
+            sim.delays.send_joints(joint_plans)
         if actuator_plan:
-            drive.apply_actuators(actuator_plan)
+            sim.delays.send_actuators(actuator_plan)
         if mocap_targets and self.remaining:  # The first step gives them their stamp.
             apply_mocap(sim, mocap_targets)
         elif mocap_targets:

@@ -92,7 +92,8 @@ class _Spawning:
         self._each_alone = each_alone
         self._log = server.log
         self._assembly = assembly_of(scene)
-        self._settings = ModelSettings(package_paths=server.config.settings.model.package_paths)
+        of_world = server.config.settings.model
+        self._settings = ModelSettings(package_paths=of_world.package_paths, drives=of_world.drives)
         self._taken = {*scene.sim.world.names.ids("body"), *entities.entities(scene.sim.world)}
         self._poses = [
             self._attempt(checked_pose, scene.sim, "the pose", request.pose) for request in requests

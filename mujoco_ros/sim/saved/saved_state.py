@@ -10,6 +10,7 @@ import numpy as np
 
 from mujoco_ros.config.options import OPTIONS, Patch, read_options, write_options
 from mujoco_ros.errors import RequestError, StateError
+from mujoco_ros.sim.delays import Delayed
 from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.saved import identity, state_file
 from mujoco_ros.sim.saved.state_file import Arrays
@@ -18,6 +19,7 @@ from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.sim.wrenches import Wrench
 from mujoco_ros.world.joint_target import JointTarget
 from mujoco_ros.world.model_arrays import edited_arrays
+from mujoco_ros.world.ramps import Ramp
 from mujoco_ros.world.world import World
 
 # MuJoCo's integration state, by name: its bit masks differ between releases.
@@ -35,6 +37,14 @@ def _state_arrays(world: World) -> Arrays:
     return {name: array for name, array in fields if array is not None and array.size}
 
 
+def _target_to_json(target: JointTarget) -> Any:
+    return [None if math.isnan(value) else float(value) for value in target]
+
+
+def _target_from_json(values: list[Any]) -> JointTarget:
+    return JointTarget(*(math.nan if value is None else float(value) for value in values))
+
+
 def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
     world, episode = sim.world, sim.episode
     if sim.diverged is not None:
@@ -50,9 +60,12 @@ def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
         "mean_inertia": world.model.stat.meaninertia,
         "options": dataclasses.asdict(read_options(world.model.opt)),
         "flags": {name: getattr(world.model.opt, name) for name in _FLAGS},
-        "commands": {
-            name: [None if math.isnan(x) else float(x) for x in target] for name, target in held
-        },
+        "commands": {name: _target_to_json(target) for name, target in held},
+        "ramps": world.drive.ramps,
+        "delayed": [
+            one._replace(target=one.target and _target_to_json(one.target))
+            for one in sim.delays.waiting
+        ],
         "wrenches": sim.wrenches.active,
         "noise": sim.sensors.overrides,
         "plugins": plugins,
@@ -75,6 +88,8 @@ class SavedState:
     options: Patch
     flags: dict[str, int]
     commands: dict[str, JointTarget]
+    ramps: dict[str, Ramp]
+    delayed: list[Delayed]
     wrenches: list[Wrench]
     noise: dict[str, NoiseModel]
     plugins: dict[str, Any]
@@ -99,10 +114,11 @@ class SavedState:
         data.time = self.time
         for name, array in self.state.items():
             getattr(data, name)[...] = array
-        world.drive.hold(self.commands)
+        world.drive.restore(self.commands, self.ramps)
         sim.take_up_model(self.noise)
         sim.start_episode(self.episode, self.episode_ns)
         sim.wrenches.track(self.wrenches)
+        sim.delays.track(self.delayed)
 
 
 def _fitting(arrays: Arrays, prefix: str, targets: Arrays) -> Arrays:
@@ -123,10 +139,11 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
     ):
         raise RequestError("the state was saved from another model")
     seed, number, steps, episode_ns = map(int, header["episode"])
-    commands = {
-        name: JointTarget(*(math.nan if x is None else float(x) for x in target))
-        for name, target in header["commands"].items()
-    }
+    commands = {name: _target_from_json(target) for name, target in header["commands"].items()}
+    delayed = [
+        Delayed(int(due_ns), joint, target and _target_from_json(target), actuator, tuple(ctrl))
+        for due_ns, joint, target, actuator, ctrl in header.get("delayed", ())
+    ]
     world.drive.plan_joints(commands)
     for own in header["plugins"].values():
         np.random.PCG64().state = own["rng"]
@@ -139,6 +156,8 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
         options={name: OPTIONS[name].convert(value) for name, value in header["options"].items()},
         flags={name: int(header["flags"][name]) for name in _FLAGS if same_release},
         commands=commands,
+        ramps={name: Ramp(*map(float, ramp)) for name, ramp in header.get("ramps", {}).items()},
+        delayed=delayed,
         wrenches=[
             Wrench(body, tuple(values), int(end)) for body, values, end in header["wrenches"]
         ],

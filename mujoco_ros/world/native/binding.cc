@@ -46,21 +46,46 @@ bool Refresh(Stepper& stepper, int stage) {
   return !stepper.divergence();
 }
 
-using LawTuple = std::tuple<int, double, double, double, double, double, bool, bool, double, double,
-                            std::tuple<double, double, double, double>>;
+using LawTuple = std::tuple<int, int, double, double, double, double, double, bool, bool, double,
+                            double, std::tuple<double, double, double, double>>;
 
-void SetDrive(Stepper& stepper, const std::vector<LawTuple>& tuples, const std::vector<int>& muted,
-              const std::vector<std::pair<int, double>>& caps) {
+void SetDrive(Stepper& stepper, const std::vector<LawTuple>& tuples, std::vector<int> muted,
+              std::vector<std::pair<int, double>> caps) {
   std::vector<JointLaw> laws;
   laws.reserve(tuples.size());
-  for (const auto& [joint, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia, low,
-                    high, servos] : tuples) {
+  for (const auto& [joint, mode, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia,
+                    low, high, servos] : tuples) {
     const auto& [reach_low, reach_high, servo_kp, servo_kv] = servos;
     const Reach reach{reach_low, reach_high, servo_kp, servo_kv};
-    laws.push_back({joint, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia, low,
-                    high, reach});
+    laws.push_back({joint, static_cast<JointLaw::Mode>(mode), position, velocity, effort, kp, kd,
+                    kp_by_inertia, kd_by_inertia, low, high, reach});
   }
-  stepper.drive().Set(std::move(laws), muted, caps);
+  stepper.drive().Set(std::move(laws), std::move(muted), std::move(caps));
+  stepper.Invalidate();
+}
+
+// The structs whose fields are those of the tuples, in their order.
+template <typename Struct, typename... Fields>
+std::vector<Struct> Structs(const std::vector<std::tuple<Fields...>>& tuples) {
+  std::vector<Struct> structs;
+  structs.reserve(tuples.size());
+  for (const auto& tuple : tuples) {
+    structs.push_back(std::apply([](const Fields&... fields) { return Struct{fields...}; }, tuple));
+  }
+  return structs;
+}
+
+void SetRamps(Stepper& stepper,
+              const std::vector<std::tuple<int, double, double, double, double, double>>& ramps,
+              const std::vector<std::tuple<int, int, double>>& controls) {
+  stepper.drive().SetRamps(Structs<Ramp>(ramps), Structs<ControlOffset>(controls));
+  stepper.Invalidate();
+}
+
+using MotorTuple = std::tuple<int, int, int, double, std::vector<std::pair<int, double>>>;
+
+void SetMotors(Stepper& stepper, const std::vector<MotorTuple>& motors) {
+  stepper.drive().SetMotors(Structs<Motor>(motors));
   stepper.Invalidate();
 }
 
@@ -114,6 +139,8 @@ void Bind(py::module_& module) {
       .def("invalidate", &Stepper::Invalidate)
       .def("interrupt", &Stepper::Interrupt)
       .def("set_drive", &SetDrive)
+      .def("set_ramps", &SetRamps)
+      .def("set_motors", &SetMotors)
       .def("divergence",
            [](const Stepper& stepper) {
              const Divergence found = stepper.divergence().value_or(Divergence{});

@@ -9,45 +9,67 @@ namespace {
 // The last actuator group that MuJoCo can disable.
 constexpr int kMutedGroup = 30;
 
-bool IsAdaptive(const JointLaw& law) { return law.kp_by_inertia || law.kd_by_inertia; }
+bool IsAdaptive(const JointLaw* law) { return law->kp_by_inertia || law->kd_by_inertia; }
 
 }  // namespace
 
-void Drive::Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
-                const std::vector<std::pair<int, double>>& caps) {
-  laws_ = std::move(laws);
-  applied_.resize(laws_.size());
-  inertia_.assign(laws_.size(), 1);
-  adaptive_ = std::any_of(laws_.begin(), laws_.end(), IsAdaptive);
+void Drive::Set(std::vector<JointLaw> laws, std::vector<int> muted,
+                std::vector<std::pair<int, double>> caps) {
+  commanded_ = std::move(laws);
+  laws_ = commanded_;
+  by_forces_ = motors_.Take(laws_);
+  inertia_.assign(by_forces_.size(), 1);
+  adaptive_ = std::any_of(by_forces_.begin(), by_forces_.end(), IsAdaptive);
   std::fill(force_.begin(), force_.end(), 0);
-  mutes_.clear();
-  for (const int actuator : muted) mutes_.push_back({actuator, 0});
-  caps_.clear();
-  for (const auto& [joint, limit] : caps) caps_.push_back({joint, limit, false, 0, 0});
+  muted_ = std::move(muted);
+  caps_ = std::move(caps);
+}
+
+void Drive::SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls) {
+  ramps_ = std::move(ramps);
+  control_offsets_ = std::move(controls);
+  controls_.resize(control_offsets_.size());
+  std::copy(commanded_.begin(), commanded_.end(), laws_.begin());
+}
+
+void Drive::SetMotors(const std::vector<Motor>& motors) {
+  motors_.Set(motors);
+  Set({}, {}, {});
 }
 
 void Drive::Engage() {
-  for (std::size_t i = 0; i < laws_.size(); ++i) {
-    applied_[i] = data_->qfrc_applied[model_->jnt_dofadr[laws_[i].joint]];
+  if (applies_forces()) std::copy_n(data_->qfrc_applied, model_->nv, applied_.begin());
+  if (!muted_.empty()) {
+    integers_.Set(model_->opt.disableactuator, model_->opt.disableactuator | 1 << kMutedGroup);
   }
-  disabled_groups_ = model_->opt.disableactuator;
-  if (!mutes_.empty()) model_->opt.disableactuator |= 1 << kMutedGroup;
-  for (Mute& mute : mutes_) {
-    mute.group = std::exchange(model_->actuator_group[mute.actuator], kMutedGroup);
+  for (const int actuator : muted_) integers_.Set(model_->actuator_group[actuator], kMutedGroup);
+  for (const auto& [joint, limit] : caps_) {
+    mjtNum* range = model_->jnt_actfrcrange + (2L * joint);
+    const bool limited = model_->jnt_actfrclimited[joint];
+    flags_.Set(model_->jnt_actfrclimited[joint], true);
+    numbers_.Set(range[0], limited ? std::max(range[0], -limit) : -limit);
+    numbers_.Set(range[1], limited ? std::min(range[1], limit) : limit);
   }
-  for (Cap& cap : caps_) {
-    mjtNum* range = model_->jnt_actfrcrange + (2L * cap.joint);
-    cap.limited = std::exchange(model_->jnt_actfrclimited[cap.joint], true);
-    cap.low = std::exchange(range[0], cap.limited ? std::max(range[0], -cap.limit) : -cap.limit);
-    cap.high = std::exchange(range[1], cap.limited ? std::min(range[1], cap.limit) : cap.limit);
+  for (std::size_t i = 0; i < control_offsets_.size(); ++i) {
+    controls_[i] = data_->ctrl[control_offsets_[i].address];
+    numbers_.Keep(data_->ctrl[control_offsets_[i].address]);
   }
+  motors_.Engage();
+}
+
+void Drive::Disengage() {
+  motors_.Disengage();
+  numbers_.PutBack();
+  integers_.PutBack();
+  flags_.PutBack();
+  if (applies_forces()) std::copy(applied_.begin(), applied_.end(), data_->qfrc_applied);
 }
 
 // What the joint feels while all others are free. It can differ a thousandfold between poses.
 void Drive::MeasureInertia() {
-  for (std::size_t i = 0; i < laws_.size(); ++i) {
-    if (!IsAdaptive(laws_[i])) continue;
-    const int dof = model_->jnt_dofadr[laws_[i].joint];
+  for (std::size_t i = 0; i < by_forces_.size(); ++i) {
+    if (!IsAdaptive(by_forces_[i])) continue;
+    const int dof = model_->jnt_dofadr[by_forces_[i]->joint];
     unit_force_[dof] = 1;
     mj_solveM(model_, data_, response_.data(), unit_force_.data(), 1);
     unit_force_[dof] = 0;
@@ -55,10 +77,37 @@ void Drive::MeasureInertia() {
   }
 }
 
+void Drive::Aim() {
+  if (adaptive_) {
+    MeasureInertia();
+    Apply();
+  }
+  motors_.Aim();
+}
+
+void Drive::FollowRamps() {
+  for (std::size_t i = 0; i < control_offsets_.size(); ++i) {
+    const auto& [ramp, address, offset] = control_offsets_[i];
+    data_->ctrl[address] = controls_[i] + (ramps_[ramp].Left(model_, data_) * offset);
+  }
+  for (const Ramp& ramp : ramps_) {
+    const double left = ramp.Left(model_, data_);
+    for (std::size_t i = 0; i < laws_.size(); ++i) {
+      if (laws_[i].joint != ramp.joint) continue;
+      laws_[i].position = commanded_[i].position + (left * ramp.position);
+      laws_[i].velocity = commanded_[i].velocity + (left * ramp.velocity);
+      laws_[i].effort = commanded_[i].effort + (left * ramp.effort);
+    }
+  }
+}
+
 void Drive::Apply() {
+  FollowRamps();
+  if (!applies_forces()) return;
+  std::copy(applied_.begin(), applied_.end(), data_->qfrc_applied);
   const bool enabled = (model_->opt.disableflags & mjDSBL_ACTUATION) == 0;
-  for (std::size_t i = 0; i < laws_.size(); ++i) {
-    const JointLaw& law = laws_[i];
+  for (std::size_t i = 0; i < by_forces_.size(); ++i) {
+    const JointLaw& law = *by_forces_[i];
     const int dof = model_->jnt_dofadr[law.joint];
     const double position = data_->qpos[model_->jnt_qposadr[law.joint]];
     const double velocity = data_->qvel[dof];
@@ -69,21 +118,9 @@ void Drive::Apply() {
     const double spent = (law.reach.kp * position) + (law.reach.kv * velocity);
     const double force = std::min(std::max(wanted, law.reach.low - spent), law.reach.high - spent);
     force_[dof] = enabled ? std::min(std::max(force, law.low), law.high) : 0;
-    data_->qfrc_applied[dof] = applied_[i] + force_[dof];
+    data_->qfrc_applied[dof] += force_[dof];
   }
-}
-
-void Drive::Disengage() {
-  for (std::size_t i = 0; i < laws_.size(); ++i) {
-    data_->qfrc_applied[model_->jnt_dofadr[laws_[i].joint]] = applied_[i];
-  }
-  model_->opt.disableactuator = disabled_groups_;
-  for (const Mute& mute : mutes_) model_->actuator_group[mute.actuator] = mute.group;
-  for (const Cap& cap : caps_) {
-    model_->jnt_actfrclimited[cap.joint] = cap.limited;
-    model_->jnt_actfrcrange[2L * cap.joint] = cap.low;
-    model_->jnt_actfrcrange[(2L * cap.joint) + 1] = cap.high;
-  }
+  motors_.Apply();
 }
 
 }  // namespace mujoco_ros

@@ -2,88 +2,81 @@
 
 #include <mujoco/mujoco.h>
 
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "joint_law.h"
+#include "loan.h"
+#include "motors.h"
+
 namespace mujoco_ros {
 
-// The forces that servos give between their lowest and highest control: from `low` to `high`,
-// less kp q + kv dq.
-struct Reach {
-  double low = 0;
-  double high = 0;
-  double kp = 0;
-  double kv = 0;
+// A ramp's share in one control: the offset to it when the ramp starts.
+struct ControlOffset {
+  int ramp = 0;  // An index into the ramps.
+  int address = 0;
+  double offset = 0;
 };
 
-// force = effort + kp (position - q) + kd (velocity - dq), within `reach`, then within [low, high].
-struct JointLaw {
-  int joint = 0;
-  double position = 0;
-  double velocity = 0;
-  double effort = 0;
-  double kp = 0;
-  double kd = 0;
-  // Whether that gain is for each unit of the joint's inertia in the present pose.
-  bool kp_by_inertia = false;
-  bool kd_by_inertia = false;
-  double low = 0;
-  double high = 0;
-  Reach reach;
-};
-
-// Applies joint commands that no actuator of the model can carry out.
+// Carries out the joint commands that no actuator of the model can: by motors, or as forces.
 // It edits the model and data between Engage and Disengage only.
 class Drive {
  public:
   Drive(mjModel* model, mjData* data)
       : model_(model),
         data_(data),
+        motors_(model, data),
         force_(model->nv),
+        applied_(model->nv),
         unit_force_(model->nv),
         response_(model->nv) {}
 
   // `muted` actuators give no force. `caps` lower the limit on a joint's actuator force.
-  void Set(std::vector<JointLaw> laws, const std::vector<int>& muted,
-           const std::vector<std::pair<int, double>>& caps);
+  void Set(std::vector<JointLaw> laws, std::vector<int> muted,
+           std::vector<std::pair<int, double>> caps);
+  void SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls);
+  void SetMotors(const std::vector<Motor>& motors);
 
   void Engage();
   void Apply();
 
-  // Whether Apply needs MeasureInertia first, which in turn needs the position stage.
-  [[nodiscard]] bool adaptive() const { return adaptive_; }
-  void MeasureInertia();
+  // Whether a step needs Aim, which in turn needs the position and velocity stages.
+  [[nodiscard]] bool aims() const { return adaptive_ || !motors_.empty(); }
+  void Aim();
 
   void Disengage();
 
-  // The force of the last Apply, for each degree of freedom.
+  Motors& motors() { return motors_; }
+
+  // What the last Apply gave to joints without a motor, for each degree of freedom.
   std::vector<double>& force() { return force_; }
 
  private:
-  struct Mute {
-    int actuator;
-    int group;
-  };
-  struct Cap {
-    int joint;
-    double limit;
-    bool limited;
-    double low;
-    double high;
-  };
+  [[nodiscard]] bool applies_forces() const { return !laws_.empty() || !motors_.empty(); }
+  void FollowRamps();
+  void MeasureInertia();
 
   mjModel* model_;
   mjData* data_;
-  std::vector<JointLaw> laws_;
-  std::vector<Mute> mutes_;
-  std::vector<Cap> caps_;
+  Motors motors_;
+  std::vector<JointLaw> commanded_;
+  std::vector<JointLaw> laws_;        // The same, as far as their ramps have got.
+  std::vector<JointLaw*> by_forces_;  // Those of laws_ that are for no motor.
+  std::vector<int> muted_;
+  std::vector<std::pair<int, double>> caps_;
+  std::vector<Ramp> ramps_;
+  std::vector<ControlOffset> control_offsets_;
+  std::vector<double> controls_;  // For each offset, the control without it.
   std::vector<double> force_;
-  std::vector<double> applied_;  // What others had put into qfrc_applied, for each law.
-  std::vector<double> inertia_;  // For each law.
+  std::vector<double> applied_;  // What others had put into qfrc_applied.
+  std::vector<double> inertia_;  // For each of by_forces_.
   std::vector<double> unit_force_;
   std::vector<double> response_;
   bool adaptive_ = false;
-  int disabled_groups_ = 0;
+  Loan<mjtNum> numbers_;
+  Loan<int> integers_;
+  Loan<std::remove_pointer_t<decltype(mjModel::jnt_actfrclimited)>> flags_;
 };
 
 }  // namespace mujoco_ros

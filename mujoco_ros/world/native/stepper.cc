@@ -32,12 +32,16 @@ void Stepper::RunEngine(Function function) {
   const int flags = model_->opt.disableflags;
   model_->opt.disableflags |= mjDSBL_AUTORESET;
   drive_.Engage();
-  if (stage_ >= kMotion) drive_.Apply();  // The stages that would apply it are not run again.
+  if (stage_ >= kMotion) {  // The stages that would do this are not run again.
+    drive_.Apply();
+    drive_.motors().Aim();
+  }
   if (const auto error = Guarded(function)) {
     divergence_ = Divergence{"MuJoCo stopped with an error: " + *error};
     data_->pstack = data_->pbase = 0;  // The error left the engine's stack frames behind.
     if (in_step_) RollBack();
   }
+  noslip_.PutBack();
   drive_.Disengage();
   model_->opt.disableflags = flags;
 }
@@ -70,14 +74,20 @@ void Stepper::Refresh(Stage stage) {
 bool Stepper::Step() {
   mj_getState(model_, data_, last_good_.data(), kRollBackState);
   in_step_ = true;
-  if (drive_.adaptive()) Compute(kMotion);
-  // mj_step2 reuses what an observer had computed, but would turn RK4 into Euler.
-  if (stage_ >= kMotion && model_->opt.integrator != mjINT_RK4) {
-    mj_step2(model_, data_);
+  if (drive_.aims()) Compute(kMotion);
+  Motors& motors = drive_.motors();
+  if (motors.must_hold_forces()) {
+    SolveForces(true);
+    motors.HoldForces();
+    mj_step(model_, data_);
+    motors.ReleaseForces();
+  } else if (stage_ >= kMotion && model_->opt.integrator != mjINT_RK4) {
+    mj_step2(model_, data_);  // It reuses what has been computed, but would turn RK4 into Euler.
   } else {
     drive_.Apply();
     mj_step(model_, data_);
   }
+  motors.Stepped();
   stage_ = kState;
   if (CheckAcceleration() && CheckState()) {
     in_step_ = false;
@@ -92,17 +102,27 @@ void Stepper::Compute(Stage stage) {
   if (stage_ < kMotion) {
     drive_.Apply();
     mj_step1(model_, data_);
-    if (drive_.adaptive()) {
-      drive_.MeasureInertia();
-      drive_.Apply();
-    }
+    drive_.Aim();
   }
+  // A motor's force is known only once the constraints are solved.
+  if (stage == kActuation && !drive_.motors().empty()) stage = kForces;
   if (stage == kActuation) mj_fwdActuation(model_, data_);
   if (stage == kForces) {
-    mj_forwardSkip(model_, data_, mjSTAGE_VEL, 0);
+    SolveForces(!drive_.motors().empty());
     if (!CheckAcceleration()) return;
+    if (!drive_.motors().empty()) {
+      drive_.motors().Report();
+      data_->flg_rnepost = false;
+      mj_sensorAcc(model_, data_);
+    }
   }
   stage_ = stage;
+}
+
+void Stepper::SolveForces(bool skip_sensors) {
+  if (drive_.motors().must_hold_forces()) noslip_.Set(model_->opt.noslip_iterations, 0);
+  mj_forwardSkip(model_, data_, mjSTAGE_VEL, static_cast<int>(skip_sensors));
+  noslip_.PutBack();
 }
 
 bool Stepper::CheckState() {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "drive.h"
+#include "loan.h"
 
 namespace mujoco_ros {
 
@@ -22,7 +23,8 @@ struct Divergence {
 };
 
 // Steps one model and data, and knows which derived values are up to date.
-// It gives the trajectory of a plain mj_step loop, however it is observed in between.
+// It gives the same trajectory however it is observed in between: without a drive, that of a plain
+// mj_step loop.
 class Stepper {
  public:
   Stepper(mjModel* model, mjData* data);
@@ -47,6 +49,7 @@ class Stepper {
   void RunEngine(Function function);
   bool Step();
   void Compute(Stage stage);
+  void SolveForces(bool skip_sensors);
   bool CheckState();
   bool CheckAcceleration();
   void RollBack();
@@ -54,6 +57,7 @@ class Stepper {
   mjModel* model_;
   mjData* data_;
   Drive drive_;
+  Loan<int> noslip_;
   Stage stage_ = kState;
   std::atomic<bool> interrupted_{false};
   std::optional<Divergence> divergence_;

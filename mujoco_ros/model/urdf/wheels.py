@@ -1,0 +1,91 @@
+"""Gives wheels one point of contact, in the middle of their tread.
+
+A rigid cylinder touches the ground with its two rims, so a base would turn about either, and miss
+its angle by the wheel's width. The hull of a mesh is a polygon besides, and bumps.
+"""
+
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+_GEOM = mujoco.mjtGeom
+_LEVEL = 0.2  # The most that an axle may rise, as a sine.
+_ROUNDNESS = 0.03  # The most that a tread's radius may vary, as a share of it.
+_ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+
+
+class _Tread(NamedTuple):
+    """A geom that is round about its joint's axis. Its middle lies that far along the axis."""
+
+    geom: int
+    radius: float
+    half_width: float
+    middle: float
+
+
+def _tread(model: mujoco.MjModel, data: mujoco.MjData, joint: int, geom: int) -> _Tread | None:
+    axis, turn = data.xaxis[joint], data.geom_xmat[geom].reshape(3, 3)
+    offset = data.geom_xpos[geom] - data.xanchor[joint]
+    if model.geom_type[geom] == int(_GEOM.mjGEOM_CYLINDER):
+        radius, half_width = model.geom_size[geom, :2]
+        is_coaxial = abs(turn[:, 2] @ axis) > 0.999
+        is_centred = np.linalg.norm(np.cross(offset, axis)) < _ROUNDNESS * radius
+        return (
+            _Tread(geom, radius, half_width, offset @ axis) if is_coaxial and is_centred else None
+        )
+    if model.geom_type[geom] != int(_GEOM.mjGEOM_MESH):
+        return None
+    mesh = model.mesh(model.geom_dataid[geom])
+    points = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]] @ turn.T + offset
+    ahead = np.cross(axis, (0, 0, 1))
+    ahead /= np.linalg.norm(ahead)
+    outward = np.outer(np.cos(_ANGLES), ahead) + np.outer(np.sin(_ANGLES), np.cross(axis, ahead))
+    reach = (points @ outward.T).max(axis=0)
+    if np.ptp(reach) > _ROUNDNESS * reach.max():
+        return None
+    radius = float(reach.max())
+    on_rim = np.linalg.norm(np.cross(points, axis), axis=1) > 0.9 * radius
+    along = points[on_rim] @ axis
+    return _Tread(
+        geom, radius, max(np.ptp(along) / 2, 0.01 * radius), (along.min() + along.max()) / 2
+    )
+
+
+def _wheels(model: mujoco.MjModel, data: mujoco.MjData) -> dict[int, _Tread]:
+    """By joint: the endless, level hinges at the ends of the tree, whose widest solid is round."""
+    carriers = {model.body_weldid[model.body_parentid[body]] for body in model.jnt_bodyid}
+    solid = (model.geom_contype | model.geom_conaffinity) != 0
+    found = {}
+    for joint in (model.jnt_type == int(mujoco.mjtJoint.mjJNT_HINGE)).nonzero()[0]:
+        body = model.jnt_bodyid[joint]
+        is_endless = not model.jnt_limited[joint] or np.ptp(model.jnt_range[joint]) > 100
+        if not is_endless or body in carriers or abs(data.xaxis[joint, 2]) > _LEVEL:
+            continue
+        geoms = (solid & (model.body_weldid[model.geom_bodyid] == body)).nonzero()[0]
+        treads = [tread for geom in geoms if (tread := _tread(model, data, joint, geom))]
+        if treads:
+            found[int(joint)] = max(treads, key=lambda tread: tread.radius)
+    return found
+
+
+def _in_body(data: mujoco.MjData, body: int, direction: NDArray[np.float64]) -> NDArray[np.float64]:
+    local: NDArray[np.float64] = data.xmat[body].reshape(3, 3).T @ direction
+    return local
+
+
+def round_wheels(spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    """Each becomes an ellipsoid of its radius and width. `model` is `spec`, in its rest pose."""
+    wheels = _wheels(model, data)
+    if len(wheels) < 2:  # A single roller stands on its width.
+        return
+    for joint, tread in wheels.items():
+        body, axis = model.geom_bodyid[tread.geom], data.xaxis[joint]
+        middle = data.xanchor[joint] + tread.middle * axis
+        geom = spec.geom(model.geom(tread.geom).name)
+        geom.type = _GEOM.mjGEOM_ELLIPSOID
+        geom.meshname = ""
+        geom.size = (tread.radius, tread.radius, tread.half_width)
+        geom.pos = _in_body(data, body, middle - data.xpos[body])
+        mujoco.mju_quatZ2Vec(geom.quat, _in_body(data, body, axis))
