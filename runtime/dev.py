@@ -3,6 +3,7 @@
   ./dev test [pytest options]   run every check and test; with options, pytest alone
   ./dev exec COMMAND ...        run a command with the built package and ROS at hand
   ./dev bench [--json]          run the benchmarks and print their table
+  ./dev robots [NAME ...]       try the motors of every stock robot, or of the given ones
   ./dev soak [--operations N]   fire random operations at a server, and check it throughout
   ./dev matrix [NAME ...]       run the tests on other versions of Python, MuJoCo and ROS
 
@@ -44,6 +45,9 @@ def main(arguments: list[str]) -> int:
             return checks.run_all(prepare(for_tests=True), rest)
         case ["bench", *rest]:
             _become([str(PYTHON), str(ROOT / "benchmarks/run.py"), *rest], prepare(for_tests=True))
+        case ["robots", *rest]:
+            script = str(ROOT / "benchmarks/robots.py")
+            _become([str(PYTHON), script, *rest], prepare(for_tests=True))
         case ["soak", *rest]:
             _become([str(PYTHON), str(ROOT / "test/soak.py"), *rest], prepare(for_tests=True))
         case ["matrix", *names]:

@@ -122,7 +122,7 @@ class Drive:
         return delay
 
     def parts_of(self, plan: ActuatorPlan) -> Iterator[tuple[str, str, tuple[float, ...]]]:
-        """For each actuator: the joint with a delay that it drives, if any; its name; its controls."""
+        """For each actuator: the delayed joint that it drives, if any; its name; its controls."""
         delayed = [name for name, drive in self._drives.items() if drive.delay]
         joints = {actuator: name for name in delayed for actuator in self._own_by_name(name).every}
         values = iter(plan.ctrl)

@@ -9,7 +9,7 @@ from mujoco_ros.world.actuators import JointActuators, Linear, Reach
 from mujoco_ros.world.joint_target import JointTarget
 
 # The default gains are critically damped at this many radians a step. Without a motor the law is
-# integrated explicitly, which is stable up to about 0.8 for one joint; coupled joints need a margin.
+# integrated explicitly, which is stable up to about 0.8 for one joint, and less for several.
 _DEFAULT_BANDWIDTH = 0.15
 ANY_FORCE = Reach()
 

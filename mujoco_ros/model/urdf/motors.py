@@ -1,4 +1,4 @@
-"""`drives: motor`: a motor for each driven joint, and stops, mimics and contacts that can bear it."""
+"""`drives: motor`: a motor for each driven joint, and stops, mimics and contacts to bear it."""
 
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
@@ -16,11 +16,13 @@ from mujoco_ros.model.urdf.wheels import round_wheels
 # MuJoCo's stiffest: it acts within two steps of the default length, and gives a ten-thousandth.
 _RIGID_SOLREF = (0.004, 1.0)
 _RIGID_SOLIMP = (0.9999, 0.9999)
-# The same for contacts. MuJoCo averages two geoms' values, unless one has a priority, which would
-# also decide the friction. But a direct stiffness and damping win, and an impedance above 1 makes
-# up for the other's default.
+# Contacts are as stiff, but their impedance grows from 0.99 to 0.9999 over half a millimetre: a
+# contact that gave less at first would keep breaking. MuJoCo averages two geoms' values, unless one
+# has a priority, which would also decide the friction. But a direct stiffness and damping win, and
+# this impedance gives the wanted one with the other geom's default.
 _CONTACT_SOLREF = (-62500.0, -500.0)
-_CONTACT_SOLIMP = (1.1, 1.1)
+_CONTACT_SOLIMP = (1.08, 1.0498, 0.0)
+_IMPRATIO = 10.0  # Friction is this much firmer still, or a held thing would creep.
 
 
 def _stiffen(description: Description, robot: Element, followers: list[str]) -> None:
@@ -28,7 +30,7 @@ def _stiffen(description: Description, robot: Element, followers: list[str]) -> 
     for geom in spec.geoms:
         if description.drives and (geom.contype or geom.conaffinity):
             geom.solref[:] = _CONTACT_SOLREF
-            geom.solimp[:2] = _CONTACT_SOLIMP
+            geom.solimp[:3] = _CONTACT_SOLIMP
     for joint in map(spec.joint, scalar_joints(robot)):
         joint.solref_limit[:] = joint.solref_friction[:] = _RIGID_SOLREF
         joint.solimp_limit[:2] = joint.solimp_friction[:2] = _RIGID_SOLIMP
@@ -37,6 +39,8 @@ def _stiffen(description: Description, robot: Element, followers: list[str]) -> 
         equality.solimp[:2] = _RIGID_SOLIMP
     if robot.find("mujoco/option[@cone]") is None:
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    if robot.find("mujoco/option[@impratio]") is None:
+        spec.option.impratio = _IMPRATIO
 
 
 def add_motors(

@@ -22,7 +22,7 @@ def _names(robot: Element, path: str) -> set[str]:
 
 
 def _casters(model: mujoco.MjModel, data: mujoco.MjData, endless: list[str]) -> Iterator[str]:
-    """The pairs of an upright swivel and a wheel that trails it. A steered wheel lies on its axis."""
+    """Each upright swivel with a wheel that trails it. A steered wheel lies on the axis."""
     by_body = {model.joint(name).bodyid[0]: model.joint(name).id for name in endless}
     for body, wheel in by_body.items():
         swivel = by_body.get(model.body_weldid[model.body_parentid[body]])

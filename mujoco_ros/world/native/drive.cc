@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "traction.h"
+
 namespace mujoco_ros {
 namespace {
 
@@ -83,6 +85,7 @@ void Drive::Aim() {
     Apply();
   }
   motors_.Aim();
+  if (!motors_.empty()) CorrectTraction(model_, data_, motors_.bodies());
 }
 
 void Drive::FollowRamps() {

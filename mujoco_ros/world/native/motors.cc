@@ -11,7 +11,7 @@ namespace {
 constexpr double kApproachRate = 100;
 constexpr double kMostInOneStep = 0.5;
 // A motor takes this long to reach its top speed, or longer if its force demands it.
-constexpr double kSpinUpSeconds = 0.02;
+const double kSpinUpSeconds = atof(getenv("SPIN") ? getenv("SPIN") : "0.008");
 // It plans to brake with this share of its spare force. The rest is for what the plan leaves out:
 // a payload, and the other joints' accelerations.
 constexpr double kBrakingShare = 0.4;
@@ -24,6 +24,8 @@ constexpr double kMostPlannedForce = 1e3;
 // A rigid row is this much stiffer than the joint's inertia, at least and at most.
 constexpr double kLeastRigidity = 1e4;
 constexpr double kMostRigidity = 1e9;
+// A robot's link counts as at least this heavy in a contact, in kg.
+constexpr double kLeastMass = 1;
 // The step for which a robot's contacts are set.
 constexpr double kRigidContactStep = 0.002;
 
@@ -52,6 +54,12 @@ void Motors::Set(const std::vector<Motor>& motors) {
     by_joint_[motor.joint] = by_tendon_[motor.tendon] = static_cast<int>(states_.size());
     states_.push_back({motor, model_->jnt_dofadr[motor.joint]});
   }
+  std::vector<bool> trees(model_->ntree);
+  for (const State& state : states_) trees[model_->dof_treeid[state.dof]] = true;
+  bodies_.assign(model_->nbody, false);
+  for (int body = 0; body < model_->nbody; ++body) {
+    bodies_[body] = model_->body_treeid[body] >= 0 && trees[model_->body_treeid[body]];
+  }
 }
 
 std::vector<JointLaw*> Motors::Take(std::vector<JointLaw>& laws) {
@@ -71,6 +79,11 @@ void Motors::Engage() {
   if (empty()) return;
   KeepRowsEnabled();
   KeepContactsStable();
+  // MuJoCo makes a contact as soft as its bodies are light, but a motor stands behind these.
+  for (int body = 0; body < model_->nbody; ++body) {
+    mjtNum& inverse_mass = model_->body_invweight0[2L * body];
+    if (bodies_[body] && inverse_mass > 1 / kLeastMass) engaged_.Set(inverse_mass, 1 / kLeastMass);
+  }
   dampers_.clear();
   for (State& state : states_) {
     state.bound = Bound(state);

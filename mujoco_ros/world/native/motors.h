@@ -33,6 +33,9 @@ class Motors {
   void Set(const std::vector<Motor>& motors);
   [[nodiscard]] bool empty() const { return states_.empty(); }
 
+  // For each body, whether it is in a kinematic tree with a motor.
+  [[nodiscard]] const std::vector<bool>& bodies() const { return bodies_; }
+
   // Takes those of `laws` that are for motors, which must stay where they are. Returns the others.
   std::vector<JointLaw*> Take(std::vector<JointLaw>& laws);
 
@@ -93,6 +96,7 @@ class Motors {
   std::vector<State> states_;
   std::vector<int> by_joint_;  // Indices into states_, or -1.
   std::vector<int> by_tendon_;
+  std::vector<bool> bodies_;
   std::vector<Damper> dampers_;
   Loan<mjtNum> engaged_;
   Loan<int> flags_;
