@@ -149,8 +149,10 @@ class Trials:
         inertia, damping, friction = self._inertia_damping_friction(joint)
         distance = min(room / 4, 0.05)
         excess = 2 * distance * inertia / 0.1**2 + damping * distance / 0.1
+        effort = min(joint.effort, 2000 * inertia)  # A placeholder would throw the whole robot.
+        self.run(1, {joint.name: JointTarget(start[index], max_effort=effort)})
         with self.env.locked() as (_, data):
-            data.qfrc_applied[joint.dof] = sign * (joint.effort + friction + excess)
+            data.qfrc_applied[joint.dof] = sign * (effort + friction + excess)
         gave_way = sign * (self.run(50, every=50)[0, 0, index] - start[index])
         with self.env.locked() as (_, data):
             data.qfrc_applied[:] = 0
@@ -181,7 +183,7 @@ class Trials:
             return {}
         joint, off = self.joints[index], 0
         goal = start[index] + sign * 0.01
-        force = sign * joint.effort
+        force = sign * min(joint.effort, 0.1 + 2 * self._inertia_damping_friction(joint)[2])
         for target in (goal, JointTarget(velocity=sign), JointTarget(effort=force)):
             self.start(0)
             moves = np.abs(self.run(30, {joint.name: target})[1, :, index]) > 1e-6

@@ -1,5 +1,6 @@
 """`diff_drive`: `cmd_vel` in, wheel odometry out."""
 
+import cmath
 import math
 from typing import Any
 
@@ -9,11 +10,13 @@ import numpy as np
 from mujoco_ros import Access, ConfigError, JointTarget, RequestError, Stage, Transform, messages
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, Positive, setting
+from mujoco_ros_plugins.wheelbase import Wheelbase
 
 _Diagonal = tuple[float, float, float, float, float, float]
 _PLANAR_VARIANCES = (1e-3, 1e-3, 1e6, 1e6, 1e6, 1e-2)
 # Odometry is integrated at a rate of its own, so that it does not depend on who listens.
 _INTEGRATION_RATE = 100.0
+_TRUE_SEPARATION = 0.1  # The share by which a separation may differ from the model's.
 _LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed explains.
 
 
@@ -24,7 +27,9 @@ class DiffDriveSettings(DrivingSettings):
     right_wheel_names: tuple[str, ...] = setting(..., "Hinge joints.", min_length=1)
     wheel_separation: Positive | None = setting(None, "m; from the model if unset.")
     wheel_radius: Positive | None = setting(None, "m; from the wheel's geom if unset.")
-    wheel_separation_multiplier: Positive = setting(1.0, "Makes up for skidding in turns.")
+    wheel_separation_multiplier: Positive | None = setting(
+        None, "Makes up for skidding in turns; from the wheels' places if unset."
+    )
     stamped: bool = setting(False, "`cmd_vel` is a TwistStamped, not a Twist.")
     cmd_vel_topic: str = setting("cmd_vel", "Commands.")
     cmd_vel_timeout: NotNegative = setting(0.5, "Simulated seconds until it stops; 0 is never.")
@@ -35,25 +40,6 @@ class DiffDriveSettings(DrivingSettings):
     enable_odom_tf: bool = setting(True, "Send odom frame -> base frame.")
     pose_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
     twist_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
-
-
-def _wheel_radius(model: mujoco.MjModel, joint: int) -> float:
-    round_types = [
-        int(getattr(mujoco.mjtGeom, f"mjGEOM_{shape}"))
-        for shape in ("SPHERE", "CYLINDER", "ELLIPSOID")
-    ]
-    geoms = (model.geom_bodyid == model.jnt_bodyid[joint]) & np.isin(model.geom_type, round_types)
-    if not geoms.any():
-        raise ConfigError("the wheel has no round geom to measure; set wheel_radius")
-    return float(model.geom_size[geoms, 0].max())
-
-
-def _chassis(model: mujoco.MjModel, joints: list[int]) -> int:
-    """The top body of the rigid part that all the wheels hang from."""
-    bodies = {int(model.body_parentid[model.jnt_bodyid[joint]]) for joint in joints}
-    while len(bodies) > 1:
-        bodies = bodies - {max(bodies)} | {int(model.body_parentid[max(bodies)])}
-    return int(model.body_weldid[min(bodies)]) or min(bodies)
 
 
 class DiffDrive(RebindingPlugin):
@@ -100,47 +86,40 @@ class DiffDrive(RebindingPlugin):
         config, names = self.config, self.context.names
         self._names = [*config.left_wheel_names, *config.right_wheel_names]
         joints = [names.find_scalar_joint(name, "wheel names") for name in self._names]
-        base = _chassis(model, joints)
-        left = data.xmat[base].reshape(3, 3)[:, 1]
-        alignment = data.xaxis[joints] @ left
-        if np.abs(alignment).min() < 0.5:
-            raise ConfigError(
-                "the wheels must turn about the base's y axis, with x pointing forward"
-            )
-        self._is_left = np.arange(len(joints)) < len(config.left_wheel_names)
-        self._metres_per_radian = np.sign(alignment) * (
-            config.wheel_radius or _wheel_radius(model, joints[0])
-        )
-        sides = self._by_side(data.xanchor[joints] @ left)
-        separation = config.wheel_separation or round(sides[0] - sides[1], 9)
+        self._wheelbase = wheelbase = Wheelbase(model, data, joints, len(config.left_wheel_names))
+        self._metres_per_radian = wheelbase.signs * (config.wheel_radius or wheelbase.radius())
+        self._separation = self._effective_separation()
+        self._offset = wheelbase.offset_of(names.ids("body").get(config.base_frame_id, wheelbase.chassis))
+        self._longest_interval = 3 * max(model.opt.timestep, 1 / _INTEGRATION_RATE)
+        self._data = data
+        self._qpos = model.jnt_qposadr[joints]
+        self._dofs = model.jnt_dofadr[joints]
+        return wheelbase.chassis
+
+    def _effective_separation(self) -> float:
+        measured = self._wheelbase.separation()
+        separation = self.config.wheel_separation or measured
         if separation <= 0:
             raise ConfigError("left_wheel_names are not to the left of right_wheel_names")
-        self._longest_interval = 3 * max(model.opt.timestep, 1 / _INTEGRATION_RATE)
-        self._separation = separation * config.wheel_separation_multiplier
-        self._data, self._qpos, self._dofs = (
-            data,
-            model.jnt_qposadr[joints],
-            model.jnt_dofadr[joints],
-        )
-        return base
+        # A separation that is given, and is far from the true one, has been tuned already.
+        is_tuned = abs(separation - measured) > _TRUE_SEPARATION * abs(measured)
+        automatic = 1.0 if is_tuned else self._wheelbase.skid_factor()
+        return separation * (self.config.wheel_separation_multiplier or automatic)
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._pose, self._stop_at_ns = [0.0, 0.0, 0.0], None
-        self._travelled = self._by_side(data.qpos[self._qpos] * self._metres_per_radian)
+        self._travelled = self._wheelbase.by_side(data.qpos[self._qpos] * self._metres_per_radian)
         self._drive(0.0, 0.0)
 
     def save_state(self) -> Any:
         return [self._pose, self._travelled, self._stop_at_ns]
 
     def restore_state(self, state: Any) -> None:
-        travelled = self._by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
+        travelled = self._wheelbase.by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
         self._pose, self._travelled, self._stop_at_ns = state or ([0.0, 0.0, 0.0], travelled, 0)
 
-    def _by_side(self, values: Any) -> list[float]:
-        return [float(values[self._is_left].mean()), float(values[~self._is_left].mean())]
-
     def _drive(self, forward: float, turn: float, gated: bool = False) -> None:
-        speeds = forward + np.where(self._is_left, -0.5, 0.5) * turn * self._separation
+        speeds = forward + np.where(self._wheelbase.is_left, -0.5, 0.5) * turn * self._separation
         rates = (speeds / self._metres_per_radian).tolist()
         self.context.command_joints(
             {name: JointTarget(velocity=x) for name, x in zip(self._names, rates, strict=True)},
@@ -157,7 +136,7 @@ class DiffDrive(RebindingPlugin):
 
     def _odometry(self) -> tuple[list[float], list[float]]:
         """The pose now, along the arc since the last update, and each side's distance."""
-        travelled = self._by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
+        travelled = self._wheelbase.by_side(self._data.qpos[self._qpos] * self._metres_per_radian)
         left, right = (now - then for now, then in zip(travelled, self._travelled, strict=True))
         speed = np.abs(self._data.qvel[self._dofs] * self._metres_per_radian).max()
         if max(abs(left), abs(right)) > _LONGEST_ROLL + speed * self._longest_interval:
@@ -166,11 +145,12 @@ class DiffDrive(RebindingPlugin):
         half_turn = (right - left) / self._separation / 2
         chord = (left + right) / 2 * (math.sin(half_turn) / half_turn if half_turn else 1.0)
         heading = yaw + half_turn
-        return [
-            x + chord * math.cos(heading),
-            y + chord * math.sin(heading),
-            heading + half_turn,
-        ], travelled
+        new_yaw = heading + half_turn
+        # The base frame also swings about the axle's middle.
+        swing = complex(*self._offset) * (cmath.rect(1, new_yaw) - cmath.rect(1, yaw))
+        x += chord * math.cos(heading) + swing.real
+        y += chord * math.sin(heading) + swing.imag
+        return [x, y, new_yaw], travelled
 
     def _update(self) -> None:
         self._pose, self._travelled = self._odometry()
@@ -192,9 +172,11 @@ class DiffDrive(RebindingPlugin):
         parent, message.child_frame_id, position, quaternion = self._transform()
         messages.set_header(message.header, self.context.time_ns, parent)
         messages.set_pose(message.pose.pose, position, quaternion)
-        left, right = self._by_side(self._data.qvel[self._dofs] * self._metres_per_radian)
-        message.twist.twist.linear.x = (left + right) / 2
-        message.twist.twist.angular.z = (right - left) / self._separation
+        left, right = self._wheelbase.by_side(self._data.qvel[self._dofs] * self._metres_per_radian)
+        turn = (right - left) / self._separation
+        message.twist.twist.linear.x = (left + right) / 2 - turn * self._offset[1]
+        message.twist.twist.linear.y = turn * self._offset[0]
+        message.twist.twist.angular.z = turn
         message.pose.covariance = messages.covariance(self.config.pose_covariance_diagonal)
         message.twist.covariance = messages.covariance(self.config.twist_covariance_diagonal)
         self._odom.publish(message)

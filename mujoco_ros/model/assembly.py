@@ -11,6 +11,7 @@ import mujoco
 
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.placement import share_options
+from mujoco_ros.model.source import ModelSource
 
 # For each kind of element: its id in a compiled model, by a key that is the same in every assembly.
 Ids = dict[str, dict[str, int]]
@@ -29,6 +30,7 @@ class Entity:
 
     name: str
     prefix: str
+    source: ModelSource
     description: Description
     position: Any
     quaternion: Any

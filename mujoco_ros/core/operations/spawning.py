@@ -122,7 +122,7 @@ class _Spawning:
         for warning in description.warnings:
             self._log.warning("%s: %s", name, warning)
         prefix = f"{request.namespace.strip('/')}/{name}/".removeprefix("/")
-        return Entity(name, prefix, description, *pose)
+        return Entity(name, prefix, request.source, description, *pose)
 
     def plan(self, containment: Containment) -> tuple[Assembly, Outcomes]:
         outcomes = []

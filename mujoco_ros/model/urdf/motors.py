@@ -11,7 +11,7 @@ from mujoco_ros.model.joint_drive import JointDrive, add_motor, set_effort_limit
 from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.urdf.joints import couple, limit_of, scalar_joints, warn_of_sagging
 from mujoco_ros.model.urdf.roles import Roles
-from mujoco_ros.model.urdf.wheels import round_wheels
+from mujoco_ros.model.urdf.wheels import fit_wheels
 
 # MuJoCo's stiffest: it acts within two steps of the default length, and gives a ten-thousandth.
 _RIGID_SOLREF = (0.004, 1.0)
@@ -59,5 +59,5 @@ def add_motors(
             description.drives[name] = JointDrive(True, limit_of(element, "velocity"))
             warn_of_sagging(description, model, data, name, effort)
     _stiffen(description, robot, list(mimics))
-    round_wheels(spec, model, data)
+    fit_wheels(spec, model, data, description.drives)
     return model, data

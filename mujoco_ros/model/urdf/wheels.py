@@ -1,9 +1,12 @@
-"""Gives wheels one point of contact, in the middle of their tread.
+"""Lets a rigid base roll as a real one does, with its tyres and its springs.
 
 A rigid cylinder touches the ground with its two rims, so a base would turn about either, and miss
-its angle by the wheel's width. The hull of a mesh is a polygon besides, and bumps.
+its angle by the wheel's width. The hull of a mesh is a polygon besides, and bumps. So a wheel gets
+one point of contact, in the middle of its tread. Casters get soft contacts, or they would take the
+weight off the driven wheels.
 """
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import mujoco
@@ -13,6 +16,7 @@ from numpy.typing import NDArray
 _GEOM = mujoco.mjtGeom
 _LEVEL = 0.2  # The most that an axle may rise, as a sine.
 _ROUNDNESS = 0.03  # The most that a tread's radius may vary, as a share of it.
+_NEAR_GROUND = 0.25  # In wheel radii.
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 
 
@@ -75,11 +79,42 @@ def _in_body(data: mujoco.MjData, body: int, direction: NDArray[np.float64]) -> 
     return local
 
 
-def round_wheels(spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-    """Each becomes an ellipsoid of its radius and width. `model` is `spec`, in its rest pose."""
+def _supports(
+    model: mujoco.MjModel, data: mujoco.MjData, driven: dict[int, _Tread]
+) -> NDArray[np.intp]:
+    """The small solids beside the driven wheels that reach down as far as those, or nearly."""
+    radius = max(tread.radius for tread in driven.values())
+    ground = min(data.xanchor[joint, 2] - tread.radius for joint, tread in driven.items())
+    up = data.geom_xmat[:, 6:]
+    reach = (up * model.geom_aabb[:, :3] - np.abs(up) * model.geom_aabb[:, 3:]).sum(axis=1)
+    is_low = data.geom_xpos[:, 2] + reach < ground + _NEAR_GROUND * radius
+    is_small = model.geom_aabb[:, 3:].max(axis=1) < 1.5 * radius
+    is_driven = np.isin(model.body_weldid[model.geom_bodyid], model.jnt_bodyid[list(driven)])
+    found: NDArray[np.intp] = (is_low & is_small & ~is_driven & (model.geom_contype != 0)).nonzero()[0]
+    return found
+
+
+def _soften(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int) -> None:
+    """A caster that the file has fixed to the base stands for one that rolls."""
+    support, default = spec.geom(model.geom(geom).name), spec.default.geom
+    support.solref = default.solref
+    support.solimp = default.solimp
+    is_fixed = model.body_weldid[model.geom_bodyid[geom]] == 0
+    if is_fixed and support.friction[0] == default.friction[0]:
+        support.condim = 1
+        support.priority = 1
+
+
+def fit_wheels(
+    spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData, driven: Container[str]
+) -> None:
+    """`model` is `spec`, in its rest pose. `driven` are the names of the joints with motors."""
     wheels = _wheels(model, data)
     if len(wheels) < 2:  # A single roller stands on its width.
         return
+    if powered := {joint: wheels[joint] for joint in wheels if model.joint(joint).name in driven}:
+        for support in _supports(model, data, powered):
+            _soften(spec, model, support)
     for joint, tread in wheels.items():
         body, axis = model.geom_bodyid[tread.geom], data.xaxis[joint]
         middle = data.xanchor[joint] + tread.middle * axis

@@ -32,7 +32,11 @@ STATE_FIELDS = (
 _FLAGS = ("disableflags", "enableflags", "disableactuator")
 
 
-def _state_arrays(world: World) -> Arrays:
+class OtherModelError(RequestError):
+    """The digests in a state are not those of the present model."""
+
+
+def state_arrays(world: World) -> Arrays:
     fields = ((name, getattr(world.data, name, None)) for name in STATE_FIELDS)
     return {name: array for name, array in fields if array is not None and array.size}
 
@@ -70,7 +74,7 @@ def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
         "noise": sim.sensors.overrides,
         "plugins": plugins,
     }
-    arrays = {f"data.{name}": array for name, array in _state_arrays(world).items()}
+    arrays = {f"data.{name}": array for name, array in state_arrays(world).items()}
     edits = edited_arrays(world.arrays, world.pristine)
     return state_file.pack(
         header, arrays | {f"model.{name}": array for name, array in edits.items()}
@@ -137,7 +141,7 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
     if model["structure"] != identity.structure(world) or (
         same_release and model["details"] != identity.details(world)
     ):
-        raise RequestError("the state was saved from another model")
+        raise OtherModelError("the state was saved from another model")
     seed, number, steps, episode_ns = map(int, header["episode"])
     commands = {name: _target_from_json(target) for name, target in header["commands"].items()}
     delayed = [
@@ -165,7 +169,7 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
             name: sim.sensors.make_noise(name, *noise) for name, noise in header["noise"].items()
         },
         plugins=header["plugins"],
-        state=_fitting(arrays, "data.", _state_arrays(world)),
+        state=_fitting(arrays, "data.", state_arrays(world)),
         edits=_fitting(arrays, "model.", world.arrays),
     )
 

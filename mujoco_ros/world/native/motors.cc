@@ -10,9 +10,7 @@ namespace {
 // The last stretch to a target is covered at this rate, in 1/s, or at most this share in a step.
 constexpr double kApproachRate = 100;
 constexpr double kMostInOneStep = 0.5;
-// A motor takes this long to reach its top speed, or longer if its force demands it.
-const double kSpinUpSeconds = atof(getenv("SPIN") ? getenv("SPIN") : "0.008");
-// It plans to brake with this share of its spare force. The rest is for what the plan leaves out:
+// A motor plans to brake with this share of its spare force. The rest is for what the plan leaves out:
 // a payload, and the other joints' accelerations.
 constexpr double kBrakingShare = 0.4;
 constexpr double kLeastSpareForce = 0.1;
@@ -216,16 +214,14 @@ double Motors::Inertia(const State& state) const {
 double Motors::WantedVelocity(const State& state) const {
   const Motor& motor = state.motor;
   const double position = data_->qpos[model_->jnt_qposadr[motor.joint]];
-  const double velocity = data_->qvel[state.dof];
   const double rate = Rate(model_);
-  const double spin_up = motor.speed / kSpinUpSeconds;
   const double inertia = Inertia(state);
   // The fastest that it may move towards a point at this signed distance, and still stop there.
   const auto approach = [&](double distance) {
     const double sign = distance < 0 ? -1 : 1;
     const double pull = std::max(0.0, -sign * data_->qfrc_bias[state.dof]);
     const double spare = std::max(state.bound - pull, kLeastSpareForce * state.bound);
-    const double deceleration = std::min(kBrakingShare * spare / inertia, spin_up);
+    const double deceleration = kBrakingShare * spare / inertia;
     return sign * ApproachSpeed(sign * distance, deceleration, rate);
   };
   const mjtNum* range = model_->jnt_range + (2L * motor.joint);
@@ -239,8 +235,6 @@ double Motors::WantedVelocity(const State& state) const {
     wanted =
         std::min(std::max(wanted, approach(range[0] - position)), approach(range[1] - position));
   }
-  const double gain = spin_up * model_->opt.timestep;
-  wanted = std::clamp(wanted, std::min(velocity, 0.0) - gain, std::max(velocity, 0.0) + gain);
   return std::clamp(wanted, -motor.speed, motor.speed);
 }
 

@@ -1,6 +1,8 @@
 #include "traction.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace mujoco_ros {
 namespace {
@@ -28,29 +30,51 @@ Vector CoastingAcceleration(const mjModel* model, const mjData* data, int body,
   return result;
 }
 
+// Changes the wanted acceleration of a contact, given along its normal and its two tangents.
+void Shift(const mjModel* model, mjData* data, const mjContact& contact, const Vector& change) {
+  mjtNum* wanted = data->efc_aref + contact.efc_address;
+  if (model->opt.cone == mjCONE_ELLIPTIC) {
+    mju_addTo3(wanted, change.data());
+    return;
+  }
+  for (int edge = 0; edge < 2 * (contact.dim - 1); ++edge) {
+    const int tangent = edge / 2;
+    const double along = tangent < 2 ? contact.friction[tangent] * change.at(1 + tangent) : 0;
+    wanted[edge] += change[0] + (edge % 2 == 0 ? along : -along);
+  }
+}
+
+// The speed at which a contact slides, times its friction.
+double Sliding(const mjModel* model, const mjData* data, const mjContact& contact) {
+  const mjtNum* velocity = data->efc_vel + contact.efc_address;
+  if (model->opt.cone == mjCONE_ELLIPTIC) {
+    return std::hypot(contact.friction[0] * velocity[1], contact.friction[1] * velocity[2]);
+  }
+  return std::max(std::abs(velocity[0] - velocity[1]), std::abs(velocity[2] - velocity[3])) / 2;
+}
+
 }  // namespace
 
 void CorrectTraction(const mjModel* model, mjData* data, const std::vector<bool>& of_bodies) {
   for (int index = 0; index < data->ncon; ++index) {
     const mjContact& contact = data->contact[index];
-    const int row = contact.efc_address;
-    if (row < 0 || contact.dim < 3 || contact.geom[0] < 0 || contact.geom[1] < 0) continue;
+    if (contact.efc_address < 0 || contact.dim < 3 || contact.geom[0] < 0 || contact.geom[1] < 0) {
+      continue;
+    }
     const int first = model->geom_bodyid[contact.geom[0]];
     const int second = model->geom_bodyid[contact.geom[1]];
     if (!of_bodies[first] && !of_bodies[second]) continue;
     Vector apart = CoastingAcceleration(model, data, second, contact.pos);
     mju_subFrom3(apart.data(), CoastingAcceleration(model, data, first, contact.pos).data());
-    const double damping = data->efc_KBIP[(4L * (row + 1)) + 1];
+    const double damping = data->efc_KBIP[(4L * (contact.efc_address + 1)) + 1];
     const double share = (damping * model->opt.timestep / 2) - 1;
-    for (int tangent = 0; tangent < 2; ++tangent) {
-      const double change = share * mju_dot3(contact.frame + (3L * (tangent + 1)), apart.data());
-      if (model->opt.cone == mjCONE_ELLIPTIC) {
-        data->efc_aref[row + 1 + tangent] += change;
-      } else {
-        data->efc_aref[row + (2 * tangent)] += contact.friction[tangent] * change;
-        data->efc_aref[row + (2 * tangent) + 1] -= contact.friction[tangent] * change;
-      }
-    }
+    const bool of_wheel = std::any_of(contact.geom, contact.geom + 2, [&](int geom) {
+      return model->geom_type[geom] == mjGEOM_ELLIPSOID && of_bodies[model->geom_bodyid[geom]];
+    });
+    Shift(model, data, contact,
+          {of_wheel ? -damping * Sliding(model, data, contact) : 0,
+           share * mju_dot3(contact.frame + 3, apart.data()),
+           share * mju_dot3(contact.frame + 6, apart.data())});
   }
 }
 
