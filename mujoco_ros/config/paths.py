@@ -1,16 +1,20 @@
 """Turns the paths that users write into absolute ones, and reads the files behind them."""
 
+import collections
+import contextlib
 import errno
 import itertools
 import os
 import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
 from mujoco_ros import limits
 from mujoco_ros.errors import ConfigError
+
+_COUSIN_DEPTH = 3  # Levels between a workspace's `src` and a package in a repository's subfolder.
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -66,10 +70,44 @@ def find_package(name: str, extra: Sequence[Path] = ()) -> Path | None:
     return None
 
 
+def _is_package(folder: Path) -> bool:
+    return os.path.isfile(folder / "package.xml")
+
+
+def _packages_below(tops: Iterable[tuple[Path, int]]) -> Iterator[Path]:
+    """Each top has a depth to search to. As for colcon, a package holds no others."""
+    budget = limits.PACKAGE_SEARCH_ENTRIES
+    for top in tops:
+        waiting = collections.deque([top])
+        while waiting and budget:
+            folder, depth = waiting.popleft()
+            names = []
+            with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                names = sorted(entry.name for entry in itertools.islice(entries, budget))
+            budget -= len(names)
+            for child in (folder / name for name in names if not name.startswith(".")):
+                if not os.path.isdir(child) or os.path.exists(child / "COLCON_IGNORE"):
+                    continue
+                if _is_package(child):
+                    yield child
+                elif depth > 1:
+                    waiting.append((child, depth - 1))
+
+
+def _package_beside(name: str, above: list[Path]) -> Path | None:
+    """A sibling or cousin of the package that `above[0]` is in; outside any, a close neighbour."""
+    if own := next(filter(_is_package, above), None):
+        tops = [(top, _COUSIN_DEPTH) for top in own.parents[:2]]
+    else:
+        tops = list(zip(above, (_COUSIN_DEPTH, 1), strict=False))
+    packages = _packages_below((top, depth) for top, depth in tops if top != top.parent)
+    return next((folder for folder in packages if _declares(folder, name)), None)
+
+
 def package_near(name: str, folder: Path, extra: Sequence[Path]) -> Path:
-    """As `find_package`, or else among the folders above `folder`."""
+    """As `find_package`, or else among the folders above `folder`, or else beside those."""
     above = [folder.resolve(), *folder.resolve().parents]
-    found = find_package(name, extra) or package_among(name, above)
+    found = find_package(name, extra) or package_among(name, above) or _package_beside(name, above)
     if found is None:
         raise ConfigError(
             f"no package '{name}'; source its workspace, or add its folder to model.package_paths"

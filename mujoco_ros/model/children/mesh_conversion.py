@@ -37,7 +37,7 @@ def _area(part: Any) -> float:
     return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
 
 
-def _convert(path: Path, key: str) -> dict[str, bytes]:
+def _convert(path: Path, key: str, needs_uv: bool) -> dict[str, bytes]:
     """Returns the mesh's entry for the cache."""
     try:
         from mujoco_ros.model.urdf.mesh_formats import read_parts
@@ -46,7 +46,9 @@ def _convert(path: Path, key: str) -> dict[str, bytes]:
             f"{path}: meshes need the `urdf` extra: pip install trimesh pycollada pillow ({error})"
         ) from None
     try:
-        parts = [part for part in read_parts(path) if len(part.faces) and _area(part) > 1e-12]
+        parts = [
+            part for part in read_parts(path, needs_uv) if len(part.faces) and _area(part) > 1e-12
+        ]
     except MemoryError:
         raise
     except Exception as error:
@@ -59,7 +61,7 @@ def _convert(path: Path, key: str) -> dict[str, bytes]:
     for number, part in enumerate(parts):
         order = np.arange(max(4, len(part.vertices))) % len(part.vertices)  # MuJoCo needs four.
         files[f"{key}_{number}.msh"] = _msh(
-            part.vertices[order], part.faces, part.uv[order] if part.image else None
+            part.vertices[order], part.faces, None if part.uv is None else part.uv[order]
         )
         if part.image:
             part.image.convert("RGB").save(png := io.BytesIO(), "PNG")
@@ -67,11 +69,11 @@ def _convert(path: Path, key: str) -> dict[str, bytes]:
     return mesh_store.with_index(key, files, [part.rgba for part in parts])
 
 
-def run(paths: dict[str, str]) -> dict[str, dict[str, bytes]]:
-    """Takes the files by their keys, and returns their entries."""
+def run(uses: dict[str, tuple[str, bool]]) -> dict[str, dict[str, bytes]]:
+    """Takes each `MeshUse` by its key, and returns their entries."""
     entries = {}
-    for key, path in paths.items():
+    for key, (path, needs_uv) in uses.items():
         print(path, flush=True)  # The message about a crash quotes the last line.
-        entries[key] = _convert(Path(path), key)
+        entries[key] = _convert(Path(path), key, needs_uv)
         mesh_store.store(entries[key])  # At once, in case the load runs out of time.
     return entries

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import re
 from pathlib import Path
 from typing import Any
 from xml.dom import minidom
@@ -14,6 +15,7 @@ from mujoco_ros.errors import ConfigError, ModelError
 from mujoco_ros.model.urdf import xml_text
 
 _SHOWN_CHARACTERS = 4000  # Of xacro's messages, and of its error.
+_UNDEFINED_ARGUMENT = re.compile(r"Undefined substitution argument (\S+)")
 
 
 def _parse(content: bytes | str) -> Any:
@@ -46,6 +48,18 @@ def _explain(error: Exception, path: str | None, files: list[str | None]) -> str
     return f"xacro failed{where}: {' '.join(cause.split())}"
 
 
+def _advice(problem: str, defaults: dict[str, str]) -> str:
+    """`defaults` are the arguments that the user has not set. Some are wrong on purpose."""
+    if undefined := _UNDEFINED_ARGUMENT.search(problem):
+        return f"; set model.xacro_args.{undefined[1]}"
+    words = set(re.findall(r"[\w-]+", problem.partition(": ")[2]))
+    return "".join(
+        f"; if '{value}' is the cause, set model.xacro_args.{name}"
+        for name, value in defaults.items()
+        if value in words
+    )
+
+
 def run(
     content: bytes | str,
     path: str | None,
@@ -68,14 +82,17 @@ def run(
     substitution_args._eval_dict["find"] = find
     xacro.parse = _parse_included
     printed = io.StringIO()
+    mappings = dict(arguments)  # xacro adds the defaults that it meets.
     try:
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
             xacro.init_stacks(path)
             document = _parse(content)
-            xacro.process_doc(document, mappings=arguments)
+            xacro.process_doc(document, mappings=mappings)
             urdf = str(document.toxml())
     except Exception as error:
-        raise ModelError(_explain(error, path, xacro.filestack or [])) from None
+        problem = _explain(error, path, xacro.filestack or [])
+        defaults = {name: str(value) for name, value in mappings.items() if name not in arguments}
+        raise ModelError(problem + _advice(problem, defaults)) from None
     if len(urdf) > limits.MODEL_FILE_BYTES:
         raise ModelError(f"xacro expands it to more than {limits.MODEL_FILE_BYTES} bytes")
     return urdf, printed.getvalue()[:_SHOWN_CHARACTERS]

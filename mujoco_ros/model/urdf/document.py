@@ -1,21 +1,17 @@
-"""A URDF's XML, with xacro expanded, and the files that it names."""
+"""A URDF's XML, with xacro expanded, and the numbers in it."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from mujoco_ros import limits
-from mujoco_ros.config import paths
 from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError
+from mujoco_ros.errors import ModelError, MujocoRosError
 from mujoco_ros.model.containment import Containment, Job
-from mujoco_ros.model.failures import MissingAssetError
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.xml_tree import parse
 
@@ -58,32 +54,6 @@ def about(source: ModelSource, element: Element) -> Iterator[None]:
         raise
     except ValueError as error:
         raise ModelError(f"{source}: {element.tag} '{element.get('name')}': {error}") from None
-
-
-class Files:
-    """Finds `package://` in model.package_paths, the ament index, or the folders above the file."""
-
-    def __init__(self, source: ModelSource, settings: ModelSettings) -> None:
-        self._folder, self._extra = source.folder, settings.package_paths
-        self._packages: dict[str, Path] = {}  # A search reads many manifests.
-
-    def package(self, name: str) -> Path:
-        if name not in self._packages:
-            self._packages[name] = paths.package_near(name, self._folder, self._extra)
-        return self._packages[name]
-
-    def find(self, uri: str, place: str, relative_to: str = "") -> Path:
-        try:
-            if uri.startswith("package://"):
-                name, _, rest = uri.removeprefix("package://").lstrip("/").partition("/")
-                path = self.package(name) / rest.lstrip("/")
-            else:
-                path = paths.resolve(uri, self._folder / relative_to)
-        except ConfigError as error:
-            raise MissingAssetError(f"{place}: {uri}: {error}") from None
-        if not os.path.isfile(path):
-            raise MissingAssetError(f"{place}: {uri}: no such file ({path})")
-        return path
 
 
 def _expand(

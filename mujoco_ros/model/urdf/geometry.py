@@ -13,12 +13,17 @@ from mujoco_ros.model.assets import Holder
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.urdf import mesh_cache
-from mujoco_ros.model.urdf.document import Files, numbers, stated_number
-from mujoco_ros.model.urdf.mesh_cache import File
+from mujoco_ros.model.urdf.document import numbers, stated_number
+from mujoco_ros.model.urdf.files import Files
+from mujoco_ros.model.urdf.left_out import FRICTION_TAGS
+from mujoco_ros.model.urdf.materials import Materials, ServoMaterials
+from mujoco_ros.model.urdf.mesh_cache import File, MeshUse
+from mujoco_ros.model.urdf.textures import TextureUse, read_textures
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
 _GEOM = mujoco.mjtGeom
 _INERTIA = mujoco.mjtMeshInertia
+_TEXTURE = mujoco.mjtTexture
 _GREY = [0.7, 0.7, 0.7, 1.0]
 _SMALLEST = 1e-6
 _MOST_FRICTION = 2.0  # URDFs write 100000 for "does not slip".
@@ -50,7 +55,7 @@ def _frictions(robot: Element, warnings: list[str]) -> dict[str, float]:
     found: dict[str, float] = {}
     for block in robot.findall("gazebo[@reference]"):
         place = f"link '{block.get('reference')}'"
-        elements = [element for element in block.iter() if element.tag in ("mu", "mu1", "mu2")]
+        elements = [element for element in block.iter() if element.tag in FRICTION_TAGS]
         stated = [stated_number(element, place, warnings) for element in elements]
         if values := [value for value in stated if value is not None and value >= 0]:
             found[block.get("reference", "")] = min(max(values), _MOST_FRICTION)
@@ -80,31 +85,55 @@ class Geometry:
         self._files = files
         self._where = where
         self._meshdir = self._spec.meshdir
+        self._texturedir = self._spec.texturedir
+        self._strips_paths = robot.find("mujoco/compiler[@strippath='true']") is not None
         self._spec.meshdir = ""
         self._spec.strippath = False
-        self._colours = {
-            material.get("name"): material.find("color")
-            for material in robot.iter("material")
-            if material.find("color") is not None
-        }
+        self._warnings = description.warnings
+        precedence = ServoMaterials if description.with_servos else Materials
+        self._looks = precedence(robot, description.warnings)
         self._collision_group = COLLISION_GROUP if robot.find("link/visual") is not None else 0
         self._frictions = _frictions(robot, description.warnings)
         self._holder = Holder(self._spec)
-        self._paths: dict[Element, Path] = {}  # Of each <mesh>.
-        self._converted: dict[Path, mesh_cache.Converted] = {}
+        self._uses: dict[Element, MeshUse] = {}  # Of each <visual> or <collision> with a mesh.
+        self._converted: dict[MeshUse, mesh_cache.Converted] = {}
+        self._images: dict[TextureUse, File] = {}
         self._meshes: dict[tuple[str, tuple[float, ...]], str] = {}
         self._mesh_bytes = 0
         self._materials: dict[str, str] = {}
 
-    def convert_meshes(self, robot: Element, containment: Containment) -> None:
-        """Call it before `add`. One child process converts all that the cache lacks."""
+    def read_files(self, robot: Element, containment: Containment) -> None:
+        """Call it before `add`."""
+        self._convert_meshes(robot, containment)
+        uses = [
+            use
+            for link in robot.findall("link")
+            for visual in _shaped(link, "visual")
+            for use in self._texture_uses(visual)
+        ]
+        self._images = read_textures(
+            self._where, uses, self._files, self._texturedir, self._warnings, containment
+        )
+
+    def _texture_uses(self, visual: Element) -> list[TextureUse]:
+        if not (uri := self._looks.texture(visual)):
+            return []
+        if visual not in self._uses:
+            return [TextureUse(uri, is_cube=True)]
+        parts = self._converted[self._uses[visual]].parts
+        return [TextureUse(uri, not part.has_uv) for part in parts if not part.texture]
+
+    def _convert_meshes(self, robot: Element, containment: Containment) -> None:
+        """One child process converts all that the cache lacks."""
         for link in robot.findall("link"):
             place = f"{self._where}: link '{link.get('name')}'"
             for element in (*_shaped(link, "collision"), *_shaped(link, "visual")):
                 if (shape := element.findall("geometry/*")[0]).tag == "mesh":
                     uri = shape.get("filename", "")
-                    self._paths[shape] = self._files.find(uri, place, self._meshdir)
-        self._converted = mesh_cache.converted(self._where, self._paths.values(), containment)
+                    path = self._files.find(uri, place, self._meshdir, self._strips_paths)
+                    needs_uv = element.tag == "visual" and bool(self._looks.texture(element))
+                    self._uses[element] = MeshUse(path, needs_uv)
+        self._converted = mesh_cache.converted(self._where, self._uses.values(), containment)
 
     def add(self, link: Element) -> None:
         name = link.get("name", "")
@@ -130,19 +159,16 @@ class Geometry:
                     _set_friction(geom, self._frictions[name])
 
     def _shapes(self, element: Element) -> list[dict[str, Any]]:
-        """As in RViz, a mesh's own colours win over the URDF's."""
-        shape, material = element.findall("geometry/*")[0], element.find("material")
-        colour = None if material is None else material.find("color")
-        if colour is None and material is not None:
-            colour = self._colours.get(material.get("name"))
-        rgba = numbers(colour, "rgba", *_GREY).clip(0, 1)
+        """As in RViz, a texture wins over a colour, and a mesh's own of either over the URDF's."""
+        shape = element.findall("geometry/*")[0]
+        rgba = numbers(self._looks.colour(element), "rgba", *_GREY).clip(0, 1)
         if shape.tag != "mesh":
             kind, size = _primitive(shape)
-            return [{"type": kind, "size": size, "rgba": rgba}]
-        path = self._paths[shape]
+            return [{"type": kind, "size": size, **self._paint(element, rgba, has_uv=False)}]
+        path = self._uses[element].path
         single = len(shape.get("scale", "").split()) == 1
         scale = tuple(np.resize(numbers(shape, "scale", *[1] * (1 if single else 3)), 3).tolist())
-        converted = self._converted[path]
+        converted = self._converted[self._uses[element]]
         if element.tag == "collision":
             hull = self._mesh(path, converted.hull, scale, _INERTIA.mjMESH_INERTIA_CONVEX)
             return [{"type": _GEOM.mjGEOM_MESH, "meshname": hull, "rgba": rgba}]
@@ -151,10 +177,17 @@ class Geometry:
             mesh = self._mesh(path, part.mesh, scale, _INERTIA.mjMESH_INERTIA_SHELL)
             shapes.append({"type": _GEOM.mjGEOM_MESH, "meshname": mesh})
             if part.texture:
-                shapes[-1]["material"] = self._material(part.texture)
+                shapes[-1]["material"] = self._material(part.texture, is_cube=False)
             else:
-                shapes[-1]["rgba"] = part.rgba or rgba
+                shapes[-1] |= self._paint(element, part.rgba or rgba, part.has_uv)
         return shapes
+
+    def _paint(self, element: Element, rgba: Any, has_uv: bool) -> dict[str, Any]:
+        use = TextureUse(self._looks.texture(element), not has_uv)
+        if element.tag != "visual" or use not in self._images:
+            return {"rgba": rgba}
+        material = self._material(self._images[use], use.is_cube)
+        return {"material": material, "rgba": [1, 1, 1, rgba[3]]}
 
     def _mesh(self, original: Path, file: File, scale: tuple[float, ...], inertia: Any) -> str:
         if (file.name, scale) not in self._meshes:
@@ -167,10 +200,11 @@ class Geometry:
             self._spec.add_mesh(name=name, file=held, scale=scale, inertia=inertia)
         return self._meshes[file.name, scale]
 
-    def _material(self, texture: File) -> str:
+    def _material(self, texture: File, is_cube: bool) -> str:
         if texture.name not in self._materials:
             name = self._materials[texture.name] = f"urdf_texture_{len(self._materials)}"
             held = self._holder.hold(texture.name, texture.content)
-            self._spec.add_texture(name=name, file=held, type=mujoco.mjtTexture.mjTEXTURE_2D)
+            kind = _TEXTURE.mjTEXTURE_CUBE if is_cube else _TEXTURE.mjTEXTURE_2D
+            self._spec.add_texture(name=name, file=held, type=kind)
             self._spec.add_material(name=name).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
         return self._materials[texture.name]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from mujoco_ros import limits
 from mujoco_ros.config import paths
@@ -15,6 +16,13 @@ from mujoco_ros.model.urdf import mesh_store
 
 _RECIPE = b"2"  # Change it when the conversion or the index changes.
 _COMPANIONS = re.compile(rb"(?:mtllib|map_Kd) +([^\r\n]+)|<init_from>([^<]+\.\w+)</init_from>")
+
+
+class MeshUse(NamedTuple):
+    """A mesh file, and whether a texture from outside needs its texture coordinates."""
+
+    path: Path
+    needs_uv: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,11 @@ class VisualPart:
     mesh: File
     rgba: list[float] | None
     texture: File | None
+
+    @property
+    def has_uv(self) -> bool:
+        """The third number of the mesh's header counts its texture coordinates."""
+        return any(self.mesh.content[8:12])
 
 
 @dataclass(frozen=True)
@@ -63,8 +76,10 @@ def _contents(path: Path, seen: set[Path], depth: int = 2) -> Iterator[bytes]:
                 yield from _contents(companion, seen, depth - 1)
 
 
-def _key(path: Path, containment: Containment) -> str:
-    digest = hashlib.sha256(_RECIPE + os.fsencode(path.suffix.lower()))
+def _key(use: MeshUse, containment: Containment) -> str:
+    path = use.path
+    recipe = _RECIPE + b" with uv" if use.needs_uv else _RECIPE
+    digest = hashlib.sha256(recipe + os.fsencode(path.suffix.lower()))
     try:
         for content in _contents(path, set()):
             containment.check()
@@ -74,11 +89,16 @@ def _key(path: Path, containment: Containment) -> str:
     return digest.hexdigest()[:32]
 
 
-def converted(robot: str, files: Iterable[Path], containment: Containment) -> dict[Path, Converted]:
+def converted(
+    robot: str, uses: Iterable[MeshUse], containment: Containment
+) -> dict[MeshUse, Converted]:
     """`robot` is for messages."""
-    keys = {path: _key(path, containment) for path in dict.fromkeys(files)}
+    keys = {use: _key(use, containment) for use in dict.fromkeys(uses)}
     entries = {key: entry for key in set(keys.values()) if (entry := mesh_store.look_up(key))}
-    if missing := {key: str(path) for path, key in keys.items() if key not in entries}:
+    missing = {
+        key: (str(use.path), use.needs_uv) for use, key in keys.items() if key not in entries
+    }
+    if missing:
         job = Job("mesh_conversion", (missing,), "converting its meshes", limits.LOAD_MEMORY_BYTES)
         entries |= containment.run(robot, job)
-    return {path: Converted.of(key, entries[key]) for path, key in keys.items()}
+    return {use: Converted.of(key, entries[key]) for use, key in keys.items()}

@@ -24,15 +24,16 @@ class Part:
     image: Any = None
 
 
-def _collada_part(triangles: Any, unit: float) -> Part:
+def _collada_part(triangles: Any, unit: float, needs_uv: bool) -> Part:
     effect = getattr(triangles.material, "effect", None)
     diffuse = getattr(effect, "diffuse", None)
-    textured = isinstance(diffuse, collada.material.Map) and len(triangles.texcoordset) > 0
+    is_mapped = isinstance(diffuse, collada.material.Map)
+    has_uv = (is_mapped or needs_uv) and len(triangles.texcoordset) > 0
     # A vertex is split where its normals differ, which keeps edges sharp.
     indices = [
         triangles.vertex_index,
         triangles.normal_index,
-        *triangles.texcoord_indexset[:textured],
+        *triangles.texcoord_indexset[:has_uv],
     ]
     corners = np.stack([index.ravel() for index in indices if index is not None], axis=1)
     if triangles.normal_index is not None:
@@ -40,10 +41,17 @@ def _collada_part(triangles: Any, unit: float) -> Part:
         corners[:, 1] = alike.ravel()[corners[:, 1]]
     corners, faces = np.unique(corners, axis=0, return_inverse=True)
     part = Part(triangles.vertex[corners[:, 0]] * unit, faces.reshape(-1, 3))
-    if textured and diffuse is not None and (data := diffuse.sampler.surface.image.data):
-        part.uv, part.image = triangles.texcoordset[0][corners[:, -1]], Image.open(io.BytesIO(data))
+    if (
+        has_uv
+        and is_mapped
+        and diffuse is not None
+        and (data := diffuse.sampler.surface.image.data)
+    ):
+        part.image = Image.open(io.BytesIO(data))
     elif isinstance(diffuse, tuple):
         part.rgba = [*map(float, diffuse[:3]), 1.0]
+    if has_uv and (part.image or needs_uv):
+        part.uv = triangles.texcoordset[0][corners[:, -1]]
     return part
 
 
@@ -67,14 +75,14 @@ def _open_collada(path: Path) -> Any:
     return collada.Collada(mended, ignore=lenient, aux_file_loader=document.getFileData)
 
 
-def _read_collada(path: Path) -> Iterator[Part]:
+def _read_collada(path: Path, needs_uv: bool) -> Iterator[Part]:
     """As in RViz, the file's unit counts and its up axis does not."""
     document = _open_collada(path)
     for geometry in document.scene.objects("geometry"):
         for primitive in geometry.primitives():
             triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
             if isinstance(triangles, collada.triangleset.BoundTriangleSet) and len(triangles):
-                part = _collada_part(triangles, document.assetInfo.unitmeter or 1.0)
+                part = _collada_part(triangles, document.assetInfo.unitmeter or 1.0, needs_uv)
                 if np.linalg.det(geometry.matrix[:3, :3]) < 0:  # Mirrored.
                     part.faces = part.faces[:, ::-1]
                 yield part
@@ -89,7 +97,7 @@ def _tidied(path: Path) -> bytes:
     return content.decode(errors="replace").encode() if suffix in (".stl", ".obj") else content
 
 
-def _read_others(path: Path) -> Iterator[Part]:
+def _read_others(path: Path, needs_uv: bool) -> Iterator[Part]:
     content, beside = io.BytesIO(_tidied(path)), trimesh.resolvers.FilePathResolver(str(path))
     for mesh in trimesh.load(content, path.suffix[1:].lower(), beside, force="scene").dump():
         if not isinstance(mesh, trimesh.Trimesh):
@@ -103,14 +111,19 @@ def _read_others(path: Path) -> Iterator[Part]:
             part.rgba = [*(material.diffuse[:3] / 255).tolist(), 1.0]
         elif mesh.visual.kind in ("face", "vertex"):
             part.rgba = [*(mesh.visual.main_color[:3] / 255).tolist(), 1.0]
+        if needs_uv:
+            part.uv = getattr(mesh.visual, "uv", None)
         yield part
 
 
-def read_parts(path: Path) -> list[Part]:
-    """Parts of one colour are joined, so that a file gives few geoms."""
+def read_parts(path: Path, needs_uv: bool) -> list[Part]:
+    """Parts of one colour are joined, so that a file gives few geoms.
+
+    Those without an image have texture coordinates only with `needs_uv`.
+    """
     joined: dict[object, Part] = {}
-    for part in (_read_collada if path.suffix.lower() == ".dae" else _read_others)(path):
-        key = id(part.vertices) if part.image else tuple(part.rgba or ())
+    for part in (_read_collada if path.suffix.lower() == ".dae" else _read_others)(path, needs_uv):
+        key = len(joined) if part.uv is not None else tuple(part.rgba or ())
         if (other := joined.setdefault(key, part)) is not part:
             other.faces = np.vstack([other.faces, part.faces + len(other.vertices)])
             other.vertices = np.vstack([other.vertices, part.vertices])

@@ -11,9 +11,14 @@ from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf import inertia
-from mujoco_ros.model.urdf.document import Files, about, read_document
+from mujoco_ros.model.urdf.document import about, read_document
+from mujoco_ros.model.urdf.files import Files
 from mujoco_ros.model.urdf.geometry import Geometry
+from mujoco_ros.model.urdf.left_out import left_out
 from mujoco_ros.model.urdf.motors import add_motors
+from mujoco_ros.model.urdf.mujoco_block import read_block, read_block_for_servos
+from mujoco_ros.model.urdf.mujoco_elements import add_elements
+from mujoco_ros.model.urdf.orientations import quaternions_to_angles
 from mujoco_ros.model.urdf.self_contacts import exclude_lasting_contacts
 from mujoco_ros.model.urdf.servos import add_servos
 from mujoco_ros.model.urdf.skeleton import read_skeleton, with_token_masses
@@ -23,7 +28,11 @@ def read_urdf(
     source: ModelSource, content: bytes, settings: ModelSettings, containment: Containment
 ) -> Description:
     robot = read_document(source, content, settings, containment)
-    skeleton, warnings = read_skeleton(source, robot)
+    with_servos = settings.drives == "servo"
+    if not with_servos:
+        quaternions_to_angles(source, robot)
+    block = read_block_for_servos(robot) if with_servos else read_block(robot)
+    skeleton, warnings = read_skeleton(source, robot, block.settings)
     trial.try_text(source, ElementTree.tostring(with_token_masses(skeleton), "utf-8"), containment)
     with source.blamed():
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(skeleton, encoding="unicode"))
@@ -35,10 +44,10 @@ def read_urdf(
         warnings,
         is_urdf=True,
         anchored=robot.find("link[@name='world']") is not None,
-        with_servos=settings.drives == "servo",
+        with_servos=with_servos,
     )
     geometry = Geometry(description, robot, Files(source, settings), str(source))
-    geometry.convert_meshes(robot, containment)
+    geometry.read_files(robot, containment)
     mended = []
     for link in robot.findall("link"):
         containment.check()
@@ -48,6 +57,8 @@ def read_urdf(
                 mended.append((name, inertia.set_inertia(spec.body(name), link.find("inertial"))))
     mended += [(body.name, inertia.ensure_mass(body)) for body in spec.bodies if body.joints]
     description.warnings += [f"link '{name}': {mend}" for name, mend in mended if mend]
+    description.warnings += [*block.warnings, *left_out(robot)]
+    add_elements(source, robot, block, spec, containment)
     with source.blamed():
         add_drives = add_servos if description.with_servos else add_motors
         model, data = add_drives(description, robot, settings.joints)

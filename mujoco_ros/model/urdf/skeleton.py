@@ -108,6 +108,8 @@ def _joint(joint: Element, links: Container[str], parents: dict[str, str]) -> El
     own.append(Element("parent", link="world" if kind == "floating" else parents[child]))
     own.append(Element("child", link=child))
     for tag, sizes in _PARTS.items():
+        if kind == "fixed" and tag != "origin":  # Exporters write anything into the others.
+            continue
         for part in joint.findall(tag)[:1]:
             for attribute, size in sizes.items():
                 numbers(part, attribute, *[0] * size)
@@ -127,8 +129,10 @@ def with_token_masses(skeleton: Element) -> Element:
     return robot
 
 
-def read_skeleton(source: ModelSource, robot: Element) -> tuple[Element, list[str]]:
-    """The skeleton, and warnings."""
+def read_skeleton(
+    source: ModelSource, robot: Element, settings: Element
+) -> tuple[Element, list[str]]:
+    """The skeleton, and warnings. `settings` is the <mujoco> block that it gets."""
     if not (links := _names(source, robot, "link")):
         raise ModelError(f"{source}: it has no <link>; is it a file of macros?")
     _names(source, robot, "joint")
@@ -139,7 +143,7 @@ def read_skeleton(source: ModelSource, robot: Element) -> tuple[Element, list[st
     if len(roots := [link for link in links if link not in parents]) > 1:
         warnings.append(f"no joint joins the links {', '.join(roots)}; each is fixed at the origin")
     skeleton = Element("robot", name=robot.get("name", "robot"))
-    skeleton.extend(copy.deepcopy(robot.findall("mujoco")[:1]))
+    skeleton.append(settings)
     floats = robot.find("joint[@type='floating']") is not None and "world" not in links
     names = ["world", *links] if floats else links
     skeleton.extend([Element("link", name=name) for name in names])

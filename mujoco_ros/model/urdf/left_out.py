@@ -1,0 +1,116 @@
+"""Lists what a URDF has and the simulation lacks, in one line for each kind."""
+
+import collections
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+
+from mujoco_ros import limits
+
+_SHOWN = 5  # Names in one line.
+_SHAPES = ("box", "cylinder", "sphere", "capsule", "mesh")
+# The children that are read, by their parent.
+_CHILDREN = {
+    "robot": ("link", "joint", "material", "transmission", "ros2_control", "gazebo", "mujoco"),
+    "link": ("inertial", "visual", "collision"),
+    "inertial": ("origin", "mass", "inertia"),
+    "visual": ("origin", "geometry", "material"),
+    "collision": ("origin", "geometry", "material"),
+    "geometry": _SHAPES,
+    "material": ("color", "texture"),
+    "joint": ("parent", "child", "origin", "axis", "limit", "dynamics", "mimic"),
+}
+_REPEATABLE = ("visual", "collision")  # As are all children of <robot>.
+_ATTRIBUTES = {
+    "origin": ("xyz", "rpy"),
+    "axis": ("xyz",),
+    "limit": ("lower", "upper", "effort", "velocity"),
+    "dynamics": ("damping", "friction"),
+    "mimic": ("joint", "multiplier", "offset"),
+    "mass": ("value",),
+    "inertia": ("ixx", "ixy", "ixz", "iyy", "iyz", "izz"),
+    "mesh": ("filename", "scale"),
+    "color": ("rgba",),
+}
+FRICTION_TAGS = ("mu", "mu1", "mu2")
+# These tell Gazebo to do what is done here anyway.
+_GAZEBO_NEEDLESS = (
+    *("provideFeedback", "implicitSpringDamper", "preserveFixedJoint", "disableFixedJointLumping"),
+)
+_CONSEQUENCES = {
+    "<safety_controller> in <joint>": "only <limit> bounds these joints",
+    "<calibration> in <joint>": "positions count from the joints' origins",
+    "<gazebo> plugins": "set up `plugins` in the config for what they do",
+    "<origin quat_xyzw>": "it is read if there is no `rpy`, and `model.drives` is not `servo`",
+}
+
+
+def some_of(names: Iterable[str]) -> str:
+    """The first few, each once."""
+    distinct = list(dict.fromkeys(names))
+    shown = ", ".join(name[:80] for name in distinct[:_SHOWN])
+    return shown if len(distinct) <= _SHOWN else f"{shown} and {len(distinct) - _SHOWN} more"
+
+
+class _Survey:
+    """What is not read: for each kind, the names of its places."""
+
+    def __init__(self) -> None:
+        self.kinds: dict[str, list[str]] = collections.defaultdict(list)
+
+    def visit(self, element: Element, owner: str) -> None:
+        """`owner` names the link, joint or material that it is part of."""
+        if (known := _ATTRIBUTES.get(element.tag)) is not None:
+            if unknown := [name for name in element.attrib if name not in known]:
+                self.kinds[f"<{element.tag} {' '.join(unknown[:_SHOWN])}>"].append(owner)
+            return
+        if element.tag not in _CHILDREN:
+            return
+        if element.tag in _REPEATABLE and element.find("geometry/*") is None:
+            self.kinds[f"<{element.tag}> without a shape"].append(owner)
+        seen = set()
+        for child in element:
+            slot = "shape" if child.tag in _SHAPES else f"<{child.tag}>"
+            if child.tag not in _CHILDREN[element.tag]:
+                self.kinds[f"<{child.tag}> in <{element.tag}>"].append(owner)
+            elif slot in seen and child.tag not in _REPEATABLE:
+                self.kinds[f"a second {slot} in <{element.tag}>"].append(owner)
+            else:
+                self.visit(child, owner)
+            seen.add(slot)
+
+    def visit_gazebo(self, block: Element) -> None:
+        for child in block:
+            name = child.get("name") or block.get("reference") or child.tag
+            if child.tag.partition(":")[0] == "sensor":
+                self.kinds["<gazebo> sensors"].append(name)
+            elif child.tag.partition(":")[0] in ("plugin", "controller"):
+                self.kinds["<gazebo> plugins"].append(child.get("filename") or name)
+            elif child.tag not in _GAZEBO_NEEDLESS:
+                leaves = [leaf.tag for leaf in child.iter() if not len(leaf)]
+                if not set(leaves) <= set(FRICTION_TAGS):
+                    self.kinds["<gazebo> settings"].append(f"<{child.tag}>")
+
+
+def left_out(robot: Element) -> list[str]:
+    """Warnings. Those for <mujoco> and for textures come from where these are read."""
+    survey = _Survey()
+    for element in robot:
+        name = element.get("name", "")
+        if element.tag == "gazebo":
+            survey.visit_gazebo(element)
+        elif element.tag == "ros2_control":
+            for sensor in element.findall("sensor"):
+                survey.kinds["<ros2_control> sensors"].append(sensor.get("name", ""))
+        elif element.tag in _CHILDREN["robot"]:
+            survey.visit(element, name)
+        else:
+            survey.kinds[f"<{element.tag}> in <robot>"].append(name)
+    lines = []
+    for kind, places in survey.kinds.items():
+        where = f" ({some_of(filter(None, places))})" if any(places) else ""
+        consequence = f"; {_CONSEQUENCES[kind]}" if kind in _CONSEQUENCES else ""
+        lines.append(f"left out: {kind}{where}{consequence}")
+    if len(lines) > limits.LEFT_OUT_KINDS:
+        rest = list(survey.kinds)[limits.LEFT_OUT_KINDS :]
+        lines[limits.LEFT_OUT_KINDS :] = [f"left out: {some_of(rest)}"]
+    return lines
