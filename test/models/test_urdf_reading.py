@@ -332,18 +332,19 @@ def wood(write):
         (f"<visual>{BOX}{material('wood')}</visual>", mujoco.mjtTexture.mjTEXTURE_CUBE),
         (mesh("cube.stl", material("wood")), mujoco.mjtTexture.mjTEXTURE_CUBE),
         (mesh("square.obj", material("wood")), mujoco.mjtTexture.mjTEXTURE_2D),
+        (mesh("square.dae", material("wood")), mujoco.mjtTexture.mjTEXTURE_2D),
     ],
-    ids=["box", "stl", "obj"],
+    ids=["box", "stl", "obj", "dae"],
 )
 def test_a_materials_texture_lies_on_its_shape(load, write, wood, visual, kind):
     write("cube.stl", CUBE)
-    write("square.obj", SQUARE)
+    write("square.dae", trimesh.load(write("square.obj", SQUARE)).export(file_type="dae"))
     model, description = load(arm(WOOD, link=visual))
     geom = model.geom("upper_visual")
     texture = model.mat_texid[geom.matid[0], int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
     assert model.tex_type[texture] == int(kind)
     assert model.tex_data[model.tex_adr[texture] :][:3].tolist() == [200, 100, 50]
-    assert model.nmeshtexcoord == (4 if "obj" in visual else 0)
+    assert model.nmeshtexcoord == (4 if "square" in visual else 0)
     assert geom.rgba.tolist() == [1, 1, 1, 1]
     assert description.warnings == []
 

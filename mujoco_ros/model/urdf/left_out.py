@@ -44,11 +44,11 @@ _CONSEQUENCES = {
 }
 
 
-def some_of(names: Iterable[str]) -> str:
+def some_of(names: Iterable[str], most: int = _SHOWN) -> str:
     """The first few, each once."""
     distinct = list(dict.fromkeys(names))
-    shown = ", ".join(name[:80] for name in distinct[:_SHOWN])
-    return shown if len(distinct) <= _SHOWN else f"{shown} and {len(distinct) - _SHOWN} more"
+    shown = ", ".join(name[:80] for name in distinct[:most])
+    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"
 
 
 class _Survey:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 import mujoco
 
+from mujoco_ros import limits
 from mujoco_ros.model.urdf.left_out import some_of
 
 _SETTINGS = ("compiler", "option", "size")  # MuJoCo's URDF parser reads these, and no more.
@@ -83,7 +84,7 @@ def _prune(section: Element, lacking: set[str], skipped: list[str]) -> None:
             value
             for part in entry.iter()
             for name, value in part.attrib.items()
-            if name not in ("name", "class")
+            if value and name not in ("name", "class", "objtype", "reftype")
         }
         if needs & lacking or any(part.tag in _NEEDING_MORE for part in entry.iter()):
             skipped.append(f"{_label(entry)} in <{section.tag}>")
@@ -113,7 +114,7 @@ def read_block(robot: Element) -> MujocoBlock:
             else:
                 _prune(section, lacking, skipped)
     if skipped:
-        block.warnings.append(f"left out of <mujoco>: {', '.join(dict.fromkeys(skipped))}")
+        block.warnings.append(f"left out of <mujoco>: {some_of(skipped, limits.LEFT_OUT_KINDS)}")
     return block
 
 

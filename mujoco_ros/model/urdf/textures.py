@@ -33,7 +33,7 @@ def read_textures(
             found[use] = files.find(use.uri, "left out: <texture>", texturedir)
         except MissingAssetError as error:
             problems.append(str(error))
-    images = {}
+    images: dict[TextureUse, File] = {}
     if found:
         wanted = [(str(path), use.is_cube) for use, path in found.items()]
         job = Job("texture_conversion", (wanted,), "reading its textures", limits.LOAD_MEMORY_BYTES)
