@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from tf2_msgs.msg import TFMessage
 
 from mujoco_ros.access import Access
-from mujoco_ros.cameras import frames, geometry
+from mujoco_ros.cameras import frames, geometry, optical_link
 from mujoco_ros.cameras.camera import Camera, Demand
 from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.native import render
@@ -88,7 +88,10 @@ class CameraStream:
         self._outlets: list[_Outlet] = []
         self._tf_task: Task | None = None
         self._tf_sent = -1
-        if settings.publish_tf and not geometry.is_fixed(cameras.world.model, camera.id):
+        if warning := optical_link.disagreement(self._world, camera.name, settings.frame_id):
+            endpoints.node.get_logger().warning(warning)
+        sends_tf = settings.publish_tf and transforms_of(self._world, camera.name, settings)
+        if sends_tf and not geometry.is_fixed(cameras.world.model, camera.id):
             # A camera that tracks or aims at a body gives that body's pose away.
             self._tf = endpoints.publisher(TFMessage, "/tf", Access.GROUND_TRUTH, "reliable")
             self._tf_task = sim.schedule.add(

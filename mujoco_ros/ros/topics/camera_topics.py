@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 
-from mujoco_ros.cameras import geometry
+from mujoco_ros.cameras import geometry, optical_link
 from mujoco_ros.cameras.frames import DEPTH, RGB, planes_in
 from mujoco_ros.config.settings import CameraSettings
 from mujoco_ros.plugin.endpoints import Transform
@@ -26,8 +26,8 @@ class CameraTopic(NamedTuple):
 
 
 def topics_of(camera: str, settings: CameraSettings) -> list[CameraTopic]:
-    base = settings.topic.rstrip("/") or f"cameras/{topic_part(camera)}"
-    base = base if base.startswith(("/", "~")) else f"~/{base}"
+    base = settings.topic or f"cameras/{topic_part(camera)}"
+    base = (base if base.startswith(("/", "~")) else f"~/{base}").rstrip("/")
     parts = (settings.name_rgb, settings.name_depth, settings.name_segment)
     topics = []
     for plane in planes_in(settings.stream_type):
@@ -40,12 +40,20 @@ def topics_of(camera: str, settings: CameraSettings) -> list[CameraTopic]:
 
 
 def transforms_of(world: World, camera: str, settings: CameraSettings) -> list[Transform]:
-    """From the camera's body to its optical frame. Only the first can move."""
+    """From the camera's body to its optical frame. Only the first can move.
+
+    A frame that is a link of the robot has its parent from robot_state_publisher. It is sent only
+    if that would say the same."""
     index = world.names.find("camera", camera)
     link = f"{camera}_link"
     body = world.names.label("body", world.model.cam_bodyid[index])
     pose = geometry.link_pose(world.model, world.data, index)
     optical = (np.zeros(3), geometry.OPTICAL_IN_LINK)
+    if (own_link := optical_link.find(world, settings.frame_id)) is not None:
+        same_parent = world.model.body_parentid[own_link] == world.model.cam_bodyid[index]
+        if not same_parent or optical_link.disagreement(world, camera, settings.frame_id):
+            return []
+        return [Transform(body, settings.frame_id, *compose(pose, optical))]
     if link in world.names.ids("body") or link == settings.frame_id:  # That name is taken.
         return [Transform(body, settings.frame_id, *compose(pose, optical))]
     return [Transform(body, link, *pose), Transform(link, settings.frame_id, *optical)]
@@ -60,6 +68,6 @@ def claims_of(world: World, camera: str, settings: CameraSettings) -> list[Claim
         return []
     owner = owner_name(camera)
     claims = [Claim.fixed(owner, transform) for transform in transforms_of(world, camera, settings)]
-    if not geometry.is_fixed(world.model, world.names.find("camera", camera)):
+    if claims and not geometry.is_fixed(world.model, world.names.find("camera", camera)):
         claims[0] = Claim(claims[0].owner, claims[0].parent, claims[0].child)
     return claims
