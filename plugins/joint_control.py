@@ -26,6 +26,7 @@ class JointControlSettings(DrivingSettings):
     joint_commands_topic: str = setting("robot_joint_commands", "From ros2_control.")
     joint_states_topic: str = setting("robot_joint_states", "To ros2_control.")
     rate: NotNegative = setting(100.0, "Hz of `joint_states_topic`; 0 is every step.")
+    clamp: bool = setting(True, "A small overshoot of a limit is published as the limit.")
 
 
 class JointControl(RebindingPlugin):
@@ -38,7 +39,8 @@ class JointControl(RebindingPlugin):
         self._loaded = False
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        config, context = self.config, self.context
+        config = self.config
+        context = self.context
         self._joints = choose_joints(context, config.joints)
         for joint in config.command_interfaces:
             context.names.find_scalar_joint(joint, "command_interfaces")
@@ -50,7 +52,9 @@ class JointControl(RebindingPlugin):
         ):
             context.ros.subscription(kind, config.resolve(topic), callback, access=Access.OPEN)
         topic = config.resolve(config.joint_states_topic)
-        JointStateTopic(context, model, data, topic, self._joints, config.rate, effort=True)
+        JointStateTopic(
+            context, model, data, topic, self._joints, config.rate, effort=True, clamp=config.clamp
+        )
         if not self._loaded:
             self._loaded = True
             self.on_reset(model, data)

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import Access, PluginContext, Stage
+from mujoco_ros_plugins.joint_limits import JointLimits
 from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 
 
@@ -26,10 +27,16 @@ class JointStateTopic:
         topic: str,
         joints: dict[str, int],
         rate: float,
+        *,
         effort: bool,
+        clamp: bool,
     ) -> None:
-        self._context, self._names, self._effort = context, list(joints), effort
-        self._qpos, self._qvel = data.qpos, data.qvel
+        self._context = context
+        self._names = list(joints)
+        self._effort = effort
+        self._qpos = data.qpos
+        self._qvel = data.qvel
+        self._limits = JointLimits(model, list(joints.values())) if clamp else None
         self._positions = model.jnt_qposadr[list(joints.values())].astype(np.intp)
         self._dofs = model.jnt_dofadr[list(joints.values())].astype(np.intp)
         self._publisher = context.ros.publisher(
@@ -40,9 +47,10 @@ class JointStateTopic:
         context.every(rate, self._publish, needs=needs, publishes=[self._publisher])
 
     def _prepare(self) -> PreparedMessage:
-        message, count = self._publisher.message(), len(self._names)
+        message = self._publisher.message()
+        count = len(self._names)
         message.name = self._names
-        fields = ("position", "velocity", "effort")[: 2 + self._effort]
+        fields = ("position", "velocity", "effort") if self._effort else ("position", "velocity")
         for field, mark in zip(fields, MARKS, strict=False):
             setattr(message, field, [mark] * count)
         return PreparedMessage(self._publisher, message, count, len(fields))
@@ -50,6 +58,8 @@ class JointStateTopic:
     def _publish(self) -> None:
         message = self._message = self._message or self._prepare()
         self._qpos.take(self._positions, 0, message.runs[0], "clip")
+        if self._limits is not None:
+            self._limits.clamp(message.runs[0])
         self._qvel.take(self._dofs, 0, message.runs[1], "clip")
         if self._effort:
             self._context.joint_forces().take(self._dofs, 0, message.runs[2], "clip")

@@ -14,6 +14,7 @@ class JointStatesSettings(PluginSettings):
     rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     joints: tuple[str, ...] = setting((), "All named hinge and slide joints if empty.")
     effort: bool = setting(True, "Include what actuators and joint commands apply.")
+    clamp: bool = setting(True, "A small overshoot of a limit is published as the limit.")
 
 
 class JointStates(RebindingPlugin):
@@ -26,4 +27,13 @@ class JointStates(RebindingPlugin):
         config = self.config
         joints = choose_joints(self.context, config.joints)
         topic = config.resolve(config.topic)
-        JointStateTopic(self.context, model, data, topic, joints, config.rate, config.effort)
+        JointStateTopic(
+            self.context,
+            model,
+            data,
+            topic,
+            joints,
+            config.rate,
+            effort=config.effort,
+            clamp=config.clamp,
+        )

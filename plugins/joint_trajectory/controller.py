@@ -6,44 +6,18 @@ from typing import Any, Literal
 
 import mujoco
 import numpy as np
-from pydantic import ConfigDict, Field
 
 from mujoco_ros import Access, AccessError, ConfigError, Goal, JointTarget, Stage, messages
+from mujoco_ros_plugins import control_types
+from mujoco_ros_plugins.joint_limits import JointLimits
 from mujoco_ros_plugins.joint_trajectory import goals
+from mujoco_ros_plugins.joint_trajectory.reports import Tracking
+from mujoco_ros_plugins.joint_trajectory.settings import JointConstraints, JointTrajectorySettings
 from mujoco_ros_plugins.joint_trajectory.spline import Floats, Knot, Spline
 from mujoco_ros_plugins.rebinding import RebindingPlugin
-from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, Positive, Section, setting
 
 _QUANTITIES = ("position", "velocity", "acceleration")
-
-
-class JointConstraints(Section):
-    """One joint's position tolerances, in rad or m."""
-
-    trajectory: NotNegative = setting(0.0, "Largest position error on the way; 0 is unchecked.")
-    goal: NotNegative = setting(0.05, "Largest position error at the end; 0 is unchecked.")
-
-
-class Constraints(Section):
-    """The tolerances for goals that give none. Any other key is a joint's name."""
-
-    model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, JointConstraints] = Field(init=False)
-
-    goal_time: NotNegative = setting(1.0, "Seconds that the goal may be late; 0 waits for ever.")
-    stopped_velocity_tolerance: NotNegative = setting(
-        0.05, "Largest speed at the end; 0 is unchecked."
-    )
-
-
-class JointTrajectorySettings(DrivingSettings):
-    """The settings of `joint_trajectory`."""
-
-    joints: tuple[str, ...] = setting(..., "The joints that it moves.", min_length=1)
-    allow_partial_joints_goal: bool = setting(False, "Joints that a goal leaves out hold still.")
-    constraints: Constraints = Field(default_factory=Constraints)
-    update_rate: NotNegative = setting(500.0, "Hz of the commands; 0 is every step.")
-    action_monitor_rate: Positive = setting(20.0, "Hz of the feedback.")
+_STATE_TYPE = "control_msgs/msg/JointTrajectoryControllerState"
 
 
 @dataclass
@@ -67,41 +41,73 @@ class JointTrajectory(RebindingPlugin):
         self._spline: Spline | None = None
         self._judged: _Judged | None = None
         self._loaded = False
+        self._joints: list[str] = []
+        self._desired: Floats = np.zeros((3, 0))  # The last command, shape (3, joints).
+        self._effort: list[float] | None = None  # Its feed-forward, if it had any.
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        config, context = self.config, self.context
+        config = self.config
+        context = self.context
+        earlier_joints = self._joints
         self._joints = list(dict.fromkeys(config.joints))
         ids = [context.names.find_scalar_joint(name, "joints") for name in self._joints]
         if stray := (config.constraints.model_extra or {}).keys() - self._joints:
             raise ConfigError(
                 f"constraints.{min(stray)}: not one of `joints` ({', '.join(self._joints)})"
             )
-        self._data, self._qpos, self._dofs = data, model.jnt_qposadr[ids], model.jnt_dofadr[ids]
+        self._data = data
+        self._qpos = model.jnt_qposadr[ids]
+        self._dofs = model.jnt_dofadr[ids]
+        self._limits = JointLimits(model, ids)
         is_hinge = model.jnt_type[ids] == int(mujoco.mjtJoint.mjJNT_HINGE)
         self._endless = is_hinge & (model.jnt_limited[ids] == 0)
         config.apply_gains(context)
         if not self._loaded:
             self._loaded = True
             self._hold()
+        elif self._joints != earlier_joints:
+            self._take_reference(None, None)
         self._task = context.every(config.update_rate, self._update, needs=Stage.STATE)
         self._task.active = self._spline is not None
-        prefix, ros = config.resolve(context.ros.topic_part(context.name)), context.ros
+        self._offer(config.resolve(context.ros.topic_part(context.name)))
+
+    def _offer(self, prefix: str) -> None:
+        context = self.context
+        ros = self.context.ros
         action = "control_msgs/action/FollowJointTrajectory"
         ros.action(action, f"{prefix}/follow_joint_trajectory", self._on_goal, access=Access.OPEN)
         topic = "trajectory_msgs/msg/JointTrajectory"
         ros.subscription(topic, f"{prefix}/joint_trajectory", self._on_topic, access=Access.OPEN)
+        if control_types.is_missing(context, _STATE_TYPE):
+            context.logger.warning(
+                "no %s/controller_state without %s; upgrade control_msgs", prefix, _STATE_TYPE
+            )
+            return
+        self._state = ros.publisher(_STATE_TYPE, f"{prefix}/controller_state", access=Access.OPEN)
+        rate = self.config.state_publish_rate
+        context.every(rate, self._publish_state, needs=Stage.ACTUATION, publishes=[self._state])
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._stop("aborted", goals.INVALID_GOAL, "the simulation was reset")
 
     def save_state(self) -> Any:
-        return self._spline and self._spline.knots
+        knots = self._spline and self._spline.knots
+        return {"knots": knots, "desired": self._desired.tolist(), "effort": self._effort}
 
     def restore_state(self, state: Any) -> None:
         """The motion carries on, though its goal does not."""
         self._end("aborted", goals.INVALID_GOAL, "a state was restored")
-        self._spline = Spline([Knot(*knot) for knot in state]) if state else None
+        if not isinstance(state, dict):  # Release 0.1.0 saved the knots alone.
+            state = {"knots": state, "desired": None, "effort": None}
+        self._spline = Spline([Knot(*knot) for knot in state["knots"]]) if state["knots"] else None
         self._task.active = self._spline is not None
+        self._take_reference(state["desired"], state["effort"])
+
+    def _take_reference(self, desired: Any, effort: list[float] | None) -> None:
+        """Without one that fits the joints, the reference is to stay where they are."""
+        fits = np.shape(desired) == (3, len(self._joints))
+        self._desired = np.array(desired) if fits else self._standing()
+        self._effort = effort if fits else None
 
     def close(self) -> None:
         if self._judged is not None:
@@ -117,6 +123,14 @@ class JointTrajectory(RebindingPlugin):
             [data.qpos[self._qpos], data.qvel[self._dofs], data.qacc_warmstart[self._dofs]]
         )
 
+    def _standing(self) -> Floats:
+        return self._measured() * [[1], [0], [0]]
+
+    def _tracking(self) -> Tracking:
+        actual = self._measured()
+        self._limits.clamp(actual[0])
+        return Tracking.of(self._desired, actual, self._endless)
+
     def _plan(self, trajectory: Any) -> Spline:
         columns = goals.columns_of(
             trajectory.joint_names, self._joints, self.config.allow_partial_joints_goal
@@ -125,21 +139,20 @@ class JointTrajectory(RebindingPlugin):
         start = (
             self._spline.sample(self._now) if self._spline else self._measured() * [[1], [1], [0]]
         )
-        knots = goals.knots_of(
-            trajectory, columns, Knot(self._now, start.tolist()), self.context.time_ns
-        )
-        goals.unwrap(knots, start[0], self._endless)
-        return Spline(knots)
+        now = Knot(self._now, start.tolist(), self._effort)
+        return Spline(goals.knots_of(trajectory, columns, now, self.context.time_ns, self._endless))
 
     def _judge(self, goal: Goal, spline: Spline) -> _Judged:
-        request, constraints = goal.request, self.config.constraints
+        request = goal.request
+        constraints = self.config.constraints
         if request.multi_dof_trajectory.points:
             raise goals.GoalError(goals.INVALID_GOAL, "multi_dof_trajectory is not supported")
         own = [
             (constraints.model_extra or {}).get(name) or JointConstraints() for name in self._joints
         ]
         path, end = np.zeros((2, 3, len(own)))
-        path[0], end[0] = [joint.trajectory for joint in own], [joint.goal for joint in own]
+        path[0] = [joint.trajectory for joint in own]
+        end[0] = [joint.goal for joint in own]
         end[1] = constraints.stopped_velocity_tolerance
         lateness = messages.nanoseconds(request.goal_time_tolerance) / 1e9 or constraints.goal_time
         return _Judged(
@@ -153,13 +166,16 @@ class JointTrajectory(RebindingPlugin):
         try:
             spline = self._plan(goal.request.trajectory)
             self._start(spline, self._judge(goal, spline))
-        except AccessError as error:
-            goal.result.error_code, goal.result.error_string = goals.INVALID_GOAL, str(error)
+        except (AccessError, goals.GoalError) as error:
+            goal.result.error_code = (
+                error.code if isinstance(error, goals.GoalError) else goals.INVALID_GOAL
+            )
+            goal.result.error_string = str(error)
             raise
-        except goals.GoalError as error:
-            goal.result.error_code, goal.result.error_string = error.code, str(error)
-            raise
-        goal.on_cancel = lambda: self._stop("canceled", goals.SUCCESSFUL, "canceled")
+        goal.on_cancel = self._cancel
+
+    def _cancel(self) -> None:
+        self._stop("canceled", goals.SUCCESSFUL, "canceled")
 
     def _on_topic(self, trajectory: Any) -> None:
         if trajectory.points:
@@ -168,29 +184,34 @@ class JointTrajectory(RebindingPlugin):
             self._stop("aborted", goals.INVALID_GOAL, "stopped by an empty trajectory")
 
     def _start(self, spline: Spline, judged: _Judged | None) -> None:
-        self._command(spline.sample(self._now), gated=True)
+        self._command(spline.sample(self._now), spline.effort(self._now), gated=True)
         self._end("aborted", goals.INVALID_GOAL, "preempted by a newer trajectory")
-        self._spline, self._judged = spline, judged
+        self._spline = spline
+        self._judged = judged
         self._task.active = True
 
-    def _command(self, desired: Floats, gated: bool = False) -> None:
-        targets = map(JointTarget, *np.clip(desired[:2], -1e9, 1e9).tolist())
+    def _command(self, desired: Floats, effort: list[float] | None, gated: bool = False) -> None:
+        positions, velocities = np.clip(desired[:2], -1e9, 1e9).tolist()
+        targets = map(JointTarget, positions, velocities, effort or [math.nan] * len(positions))
         self.context.command_joints(dict(zip(self._joints, targets, strict=True)), gated=gated)
+        self._desired = desired
+        self._effort = effort
 
     def _update(self) -> None:
         assert self._spline is not None
-        now, judged = self._now, self._judged
-        desired, ended = self._spline.sample(now), now >= self._spline.end
-        self._command(desired)
+        now = self._now
+        judged = self._judged
+        ended = now >= self._spline.end
+        self._command(self._spline.sample(now), self._spline.effort(now))
         if judged is None:
             if ended:
                 self._end("succeeded", goals.SUCCESSFUL, "")
             return
-        actual = self._measured()
+        tracking = self._tracking()
         if now >= judged.next_feedback:
             judged.next_feedback = now + 1 / self.config.action_monitor_rate
-            self._send_feedback(judged.goal, desired, actual)
-        violation = self._violation(desired - actual, judged.end if ended else judged.path)
+            self._send_feedback(judged.goal, tracking)
+        violation = self._violation(tracking.error, judged.end if ended else judged.path)
         if not ended and violation:
             self._stop(
                 "aborted", goals.PATH_TOLERANCE_VIOLATED, f"path tolerance violated: {violation}"
@@ -209,17 +230,29 @@ class JointTrajectory(RebindingPlugin):
             return f"{what} is off by {error:.4g}, over {limit:.4g}"
         return ""
 
-    def _send_feedback(self, goal: Goal, desired: Floats, actual: Floats) -> None:
+    def _send_feedback(self, goal: Goal, tracking: Tracking) -> None:
         feedback = goal.feedback
         messages.set_header(feedback.header, self.context.time_ns)
         feedback.joint_names = self._joints
-        points = (feedback.desired, feedback.actual, feedback.error)
-        for point, values in zip(points, (desired, actual, desired - actual), strict=True):
-            point.positions, point.velocities, point.accelerations = values.tolist()
+        tracking.fill(feedback.desired, feedback.actual, feedback.error)
+        feedback.desired.effort = self._effort or []
         goal.send_feedback()
 
+    def _publish_state(self) -> None:
+        state = self._state.message()
+        messages.set_header(state.header, self.context.time_ns)
+        state.joint_names = self._joints
+        self._tracking().fill(state.reference, state.feedback, state.error)
+        state.feedback.effort = self.context.joint_forces()[self._dofs].tolist()
+        state.output.positions = state.reference.positions
+        state.output.velocities = state.reference.velocities
+        state.output.effort = state.reference.effort = self._effort or []
+        if hasattr(state, "speed_scaling_factor"):  # Early releases for Jazzy lack it.
+            state.speed_scaling_factor = 1.0
+        self._state.publish(state)
+
     def _hold(self) -> None:
-        self._command(self._measured() * [[1], [0], [0]])
+        self._command(self._standing(), None)
 
     def _stop(self, outcome: Literal["aborted", "canceled"], code: int, reason: str) -> None:
         self._hold()
@@ -230,7 +263,8 @@ class JointTrajectory(RebindingPlugin):
     ) -> None:
         if self._judged is not None:
             result = self._judged.goal.result
-            result.error_code, result.error_string = code, reason
+            result.error_code = code
+            result.error_string = reason
             self._judged.goal.finish(outcome)
         self._spline = self._judged = None
         self._task.active = False

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mujoco_ros import RequestError, limits, messages
 from mujoco_ros_plugins.joint_trajectory.spline import Floats, Knot
@@ -55,7 +56,25 @@ def _derivatives(point: Any, number: int, columns: list[int], rest: Floats) -> l
     return derivatives
 
 
-def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> list[Knot]:
+def _effort(point: Any, columns: list[int], count: int) -> list[float] | None:
+    if not len(point.effort):
+        return None
+    given = dict(zip(columns, point.effort, strict=True))
+    return [given.get(column, 0.0) for column in range(count)]
+
+
+def _turn_to_nearest(knots: list[Knot], positions: Floats, endless: NDArray[np.bool_]) -> None:
+    """Adds whole turns to all knots, so that `endless` joints reach the first one the short way.
+    Half a turn keeps its direction. All of that is as in joint_trajectory_controller."""
+    away = positions - knots[0].derivatives[0]
+    turns = np.sign(away) * np.ceil((np.abs(away) - math.pi - 1e-9) / math.tau) * endless
+    for knot in knots:
+        knot.derivatives[0] = (knot.derivatives[0] + turns * math.tau).tolist()
+
+
+def knots_of(
+    trajectory: Any, columns: list[int], now: Knot, time_ns: int, endless: NDArray[np.bool_]
+) -> list[Knot]:
     """`now` is where the motion starts; joints that the trajectory leaves out stay there."""
     times = [messages.nanoseconds(point.time_from_start) for point in trajectory.points]
     if not 0 < len(times) <= limits.TRAJECTORY_POINTS:
@@ -73,21 +92,20 @@ def knots_of(trajectory: Any, columns: list[int], now: Knot, time_ns: int) -> li
         )
     rest = np.array(now.derivatives[0])
     knots = [
-        Knot(now.time + (delay + time) / 1e9, _derivatives(point, number, columns, rest))
+        Knot(
+            now.time + (delay + time) / 1e9,
+            _derivatives(point, number, columns, rest),
+            _effort(point, columns, len(rest)),
+        )
         for number, (time, point) in enumerate(zip(times, trajectory.points, strict=True))
     ]
+    _turn_to_nearest(knots, rest, endless)
     if knots[0].time <= now.time:
         return knots
     if delay > 0 and times[0] > 0:  # It waits for its stamp.
-        return [Knot(now.time + delay / 1e9, [rest.tolist(), *[(0 * rest).tolist()] * 2]), *knots]
+        still = [rest.tolist(), [0.0] * len(rest), [0.0] * len(rest)]
+        return [Knot(now.time + delay / 1e9, still, now.effort), *knots]
     return [now, *knots]
-
-
-def unwrap(knots: list[Knot], positions: Floats, endless: Any) -> None:
-    """Planners give the start of an `endless` joint within one turn, wherever the joint is."""
-    turns = np.round((positions - knots[0].derivatives[0]) / math.tau) * math.tau * endless
-    for knot in knots:
-        knot.derivatives[0] = (knot.derivatives[0] + turns).tolist()
 
 
 def tolerances_of(given: Sequence[Any], joints: Sequence[str], defaults: Floats) -> Floats:

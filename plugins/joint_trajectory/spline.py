@@ -15,6 +15,7 @@ class Knot(NamedTuple):
 
     time: float  # Seconds of episode time.
     derivatives: list[list[float]]  # Positions, then velocities and accelerations if given.
+    effort: list[float] | None = None
 
 
 def _coefficients(start: Knot, end: Knot) -> Floats:
@@ -52,8 +53,22 @@ class Spline:
             return np.array([positions, 0 * positions, 0 * positions])
         start, end = self.knots[segment : segment + 2]
         if segment != self._segment:
-            self._segment, self._polynomial = segment, _coefficients(start, end)
+            self._segment = segment
+            self._polynomial = _coefficients(start, end)
         duration = end.time - start.time
         values = _basis((time - start.time) / duration, len(self._polynomial)) @ self._polynomial
         sample: Floats = values / duration ** np.arange(3)[:, None]
         return sample
+
+    def effort(self, time: float) -> list[float] | None:
+        """Linear between two knots, of which one without efforts counts as 0. None if both are."""
+        segment = bisect.bisect_right(self._times, time) - 1
+        if not 0 <= segment < len(self.knots) - 1:
+            return self.knots[max(segment, 0)].effort
+        start, end = self.knots[segment : segment + 2]
+        if start.effort is None and end.effort is None:
+            return None
+        fraction = (time - start.time) / (end.time - start.time)
+        before = np.array(start.effort or 0.0)
+        effort: list[float] = (before + fraction * (np.array(end.effort or 0.0) - before)).tolist()
+        return effort
