@@ -1,11 +1,13 @@
 """`ground_truth`: where bodies and sites really are. Evaluation mode hides all of it."""
 
 from functools import partial
+from typing import Literal
 
 import mujoco
 import numpy as np
 
 from mujoco_ros import Access, Publisher, Transform, messages
+from mujoco_ros_plugins import odometry_frames
 from mujoco_ros_plugins.frames import frame_of
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
@@ -19,6 +21,9 @@ class GroundTruthSettings(PluginSettings):
     odometry: tuple[str, ...] = setting((), "Bodies that get `~/ground_truth/<body>/odom`.")
     rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     publish_tf: bool = setting(True, "Send the bodies and the sites.")
+    odom_tf: Literal["auto", "always", "never"] = setting(
+        "auto", "Send world -> odom: `always`, `never`, or `auto`, unless `map` has a publisher."
+    )
 
 
 class GroundTruth(RebindingPlugin):
@@ -28,13 +33,12 @@ class GroundTruth(RebindingPlugin):
     config: GroundTruthSettings
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-        config, context, ros, names = (
-            self.config,
-            self.context,
-            self.context.ros,
-            self.context.names,
-        )
-        self._model, self._data = model, data
+        config = self.config
+        context = self.context
+        ros = context.ros
+        names = context.names
+        self._model = model
+        self._data = data
         sites = [names.find("site", name, "sites") for name in config.sites]
         bodies = [names.find("body", name, "bodies") for name in config.bodies] or range(
             model.nbody
@@ -67,12 +71,26 @@ class GroundTruth(RebindingPlugin):
     def _publish_tf(self) -> None:
         # Named here and not at load, when plugins further down the list have not claimed theirs.
         self._frames = self._frames or list(map(self._frame, self._bodies))
-        poses = self._data.xpos[self._bodies].tolist(), self._data.xquat[self._bodies].tolist()
-        transforms = [Transform("world", *each) for each in zip(self._frames, *poses, strict=True)]
+        positions = self._data.xpos[self._bodies].tolist()
+        quaternions = self._data.xquat[self._bodies].tolist()
+        poses = zip(self._frames, positions, quaternions, strict=True)
+        transforms = [Transform("world", *pose) for pose in poses]
+        for transform in odometry_frames.world_to_odometry(self.context, self._data):
+            if self._adopts(transform.child):
+                transforms.append(transform)
         self.context.ros.send_transforms(self._tf, transforms)
 
+    def _adopts(self, odom: str) -> bool:
+        """Where there is a map, AMCL or SLAM sends map -> odom, and a frame has one parent."""
+        if self.config.odom_tf != "auto":
+            return self.config.odom_tf == "always"
+        namespace = self.context.ros.topic_part(odom.lstrip("/")).rpartition("/")[0]
+        topics = {"map", f"{namespace}/map".lstrip("/")}
+        return not any(map(self.context.node.count_publishers, topics))
+
     def _publish_odometry(self, publisher: Publisher, body: int) -> None:
-        message, twist = publisher.message(), np.empty(6)
+        message = publisher.message()
+        twist = np.empty(6)
         mujoco.mj_objectVelocity(self._model, self._data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, 1)
         messages.set_header(message.header, self.context.time_ns, "world")
         message.child_frame_id = self._frame(body)
