@@ -10,6 +10,7 @@ MujocoPlugins:
   - type: diff_drive                # The wheels' radius and separation come from the model.
     left_wheel_names: [left_wheel]
     right_wheel_names: [right_wheel]
+    footprint_frame_id: base_footprint   # Nav2's stock parameters name it.
   - type: laser
     site_attached: laser
     max_range: 12

@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros import Access, ConfigError, JointTarget, RequestError, Stage, Transform, messages
+from mujoco_ros_plugins import odometry_frames
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, Positive, setting
 from mujoco_ros_plugins.wheelbase import Wheelbase
@@ -37,6 +38,7 @@ class DiffDriveSettings(DrivingSettings):
     publish_rate: NotNegative = setting(50.0, "Hz of the odometry and its TF.")
     odom_frame_id: str = setting("", "`odom` unless given, under the `namespace` if there is one.")
     base_frame_id: str = setting("", "The chassis, which carries the wheels, unless given.")
+    footprint_frame_id: str = setting("", "A frame to add on the ground, below the base frame.")
     enable_odom_tf: bool = setting(True, "Send odom frame -> base frame.")
     pose_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
     twist_covariance_diagonal: _Diagonal = setting(_PLANAR_VARIANCES, "x y z roll pitch yaw.")
@@ -62,6 +64,12 @@ class DiffDrive(RebindingPlugin):
         config.apply_gains(context)
         odom_frame = config.odom_frame_id or f"{config.namespace.strip('/')}/odom".lstrip("/")
         self._frames = (odom_frame, config.base_frame_id or context.names.label("body", base))
+        self.base_body = context.names.ids("body").get(self._frames[1], base)
+        odometry_frames.announce(self)
+        if config.footprint_frame_id:
+            frames = (self._frames[1], config.footprint_frame_id)
+            wheel, radius = model.joint(self._names[0]).id, abs(self._metres_per_radian[0])
+            odometry_frames.send_footprint(self, data, frames, wheel, radius)
         kind = "geometry_msgs/msg/TwistStamped" if config.stamped else "geometry_msgs/msg/Twist"
         ros.subscription(
             kind, config.resolve(config.cmd_vel_topic), self._on_command, access=Access.OPEN
@@ -158,18 +166,18 @@ class DiffDrive(RebindingPlugin):
             self._stop_at_ns = None
             self._drive(0.0, 0.0)
 
-    def _transform(self) -> Transform:
+    def odometry_transform(self) -> Transform:
         x, y, yaw = self._odometry()[0]
         return Transform(
             *self._frames, (x, y, 0.0), (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2))
         )
 
     def _publish_tf(self) -> None:
-        self.context.ros.send_transforms(self._tf, [self._transform()])
+        self.context.ros.send_transforms(self._tf, [self.odometry_transform()])
 
     def _publish_odometry(self) -> None:
         message = self._odom.message()
-        parent, message.child_frame_id, position, quaternion = self._transform()
+        parent, message.child_frame_id, position, quaternion = self.odometry_transform()
         messages.set_header(message.header, self.context.time_ns, parent)
         messages.set_pose(message.pose.pose, position, quaternion)
         left, right = self._wheelbase.by_side(self._data.qvel[self._dofs] * self._metres_per_radian)
