@@ -77,7 +77,10 @@ class Trials:
             gravity = data.qfrc_bias[[joint.dof for joint in self.joints]]
             at_rest = np.abs(data.qvel).max() < 1e-3
         holds = np.abs(effort) < 0.999 * self.efforts
-        free = [not joint.leads and joint.low + 1e-3 < at < joint.high - 1e-3 for joint, at in zip(self.joints, position, strict=True)]
+        free = [
+            not joint.leads and joint.low + 1e-3 < at < joint.high - 1e-3
+            for joint, at in zip(self.joints, position, strict=True)
+        ]
         compared = holds & free & (np.abs(gravity) > 1e-3) & at_rest
         return {
             "too_weak": int((~holds).sum()),
@@ -89,7 +92,10 @@ class Trials:
         """Each within the range, and near enough to be reached within half a second."""
         reach = np.minimum(0.4 * self.speeds, 0.6) * self.random.uniform(-1, 1, len(around))
         return np.array(
-            [np.clip(at, joint.low, joint.high) for joint, at in zip(self.joints, around + reach, strict=True)]
+            [
+                np.clip(at, joint.low, joint.high)
+                for joint, at in zip(self.joints, around + reach, strict=True)
+            ]
         )
 
     def coarse_commands(self, gravity):
@@ -105,7 +111,9 @@ class Trials:
             mimic = max(mimic, self._mimic_error())
             position = positions[-1]
         fastest = np.minimum(2 * self.speeds, 4) * self.random.choice([-1, 1], len(names))
-        commands = {name: JointTarget(velocity=one) for name, one in zip(names, fastest, strict=True)}
+        commands = {
+            name: JointTarget(velocity=one) for name, one in zip(names, fastest, strict=True)
+        }
         positions, velocities, efforts = self.run(300, commands)
         lows, highs = np.array([(joint.low, joint.high) for joint in self.joints]).T
         return {
@@ -157,7 +165,9 @@ class Trials:
         with self.env.locked() as (_, data):
             data.qfrc_applied[:] = 0
         back = sign * (self.run(1500, every=5)[0, :, index] - start[index])
-        return {"recovery": max(abs(back[-1]), -back.min()) if gave_way > distance / 10 else math.inf}
+        return {
+            "recovery": max(abs(back[-1]), -back.min()) if gave_way > distance / 10 else math.inf
+        }
 
     def effort_command(self):
         """The velocity after 0.1 s, against the closed form with the file's inertia."""

@@ -69,7 +69,9 @@ def main():
     parser.add_argument("robots", nargs="*", help="URDF files, or parts of stock robots' names")
     wanted = parser.parse_args().robots
     logging.disable(logging.WARNING)
-    stock = [path for path in stock_robots() if not wanted or any(part in path.name for part in wanted)]
+    stock = [
+        path for path in stock_robots() if not wanted or any(part in path.name for part in wanted)
+    ]
     paths = stock + [Path(name) for name in wanted if Path(name).is_file()]
     print(f"{'robot':34}motors {' '.join(f'{heading:>9}' for heading, _ in BOUNDS.values())}")
     passed = refused = 0

@@ -97,7 +97,9 @@ class DiffDrive(RebindingPlugin):
         self._wheelbase = wheelbase = Wheelbase(model, data, joints, len(config.left_wheel_names))
         self._metres_per_radian = wheelbase.signs * (config.wheel_radius or wheelbase.radius())
         self._separation = self._effective_separation()
-        self._offset = wheelbase.offset_of(names.ids("body").get(config.base_frame_id, wheelbase.chassis))
+        self._offset = wheelbase.offset_of(
+            names.ids("body").get(config.base_frame_id, wheelbase.chassis)
+        )
         self._longest_interval = 3 * max(model.opt.timestep, 1 / _INTEGRATION_RATE)
         self._data = data
         self._qpos = model.jnt_qposadr[joints]

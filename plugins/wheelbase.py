@@ -35,7 +35,9 @@ class Wheelbase:
         self._axes = data.xmat[self.chassis].reshape(3, 3)[:, :2]
         alignment = data.xaxis[joints] @ self._axes[:, 1]
         if np.abs(alignment).min() < 0.5:
-            raise ConfigError("the wheels must turn about the base's y axis, with x pointing forward")
+            raise ConfigError(
+                "the wheels must turn about the base's y axis, with x pointing forward"
+            )
         self.signs = np.sign(alignment)
         self.is_left = np.arange(len(joints)) < left_count
         self._places = np.array([self._place_of(joint) for joint in joints]) @ self._axes
@@ -48,7 +50,10 @@ class Wheelbase:
     def _tread(self, joint: int) -> int | None:
         """The largest round geom; one that collides, if there is one."""
         model = self._model
-        sizes = {int(geom): (bool(model.geom_contype[geom]), model.geom_size[geom, 0]) for geom in self._round_geoms(joint)}
+        sizes = {
+            int(geom): (bool(model.geom_contype[geom]), model.geom_size[geom, 0])
+            for geom in self._round_geoms(joint)
+        }
         return max(sizes, key=sizes.__getitem__, default=None)
 
     def _place_of(self, joint: int) -> Floats:

@@ -21,18 +21,20 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args(arguments)
     try:
-        findings = check(paths.resolve(given.file, Path.cwd()), given.config)
+        report = check(paths.resolve(given.file, Path.cwd()), given.config)
     except MujocoRosError as error:
         if given.json:
             print(json.dumps({"ok": False, "unreadable": str(error), "findings": []}))
         raise
+    findings = report.findings
     errors = sum(finding.severity == "error" for finding in findings)
+    warnings = sum(finding.severity == "warning" for finding in findings)
     if given.json:
-        print(json.dumps({"ok": not errors, "findings": list(map(dataclasses.asdict, findings))}))
+        joints = {name: role._asdict() for name, role in report.joints.items()}
+        listed = list(map(dataclasses.asdict, findings))
+        print(json.dumps({"ok": not errors, "findings": listed, "joints": joints}))
     else:
-        print(
-            *findings,
-            f"{given.file}: {errors} error(s), {len(findings) - errors} warning(s)",
-            sep="\n",
-        )
+        for name, role in report.joints.items():
+            print(f"joint '{name}': {role.kind}, as {role.reason}")
+        print(*findings, f"{given.file}: {errors} error(s), {warnings} warning(s)", sep="\n")
     return 1 if errors else 0

@@ -3,6 +3,7 @@
 import dataclasses
 import fnmatch
 from collections.abc import Mapping
+from typing import Any
 
 import mujoco
 
@@ -22,7 +23,7 @@ def _matches(name: str, pattern: str) -> bool:
 def settings_of(name: str, given: Mapping[str, JointSettings]) -> JointSettings:
     """Of the globs that match, a later one wins. The joint's own name wins over them all."""
     patterns = sorted((pattern for pattern in given if _matches(name, pattern)), key=name.__eq__)
-    values = {}
+    values: dict[str, Any] = {}
     for pattern in patterns:
         values |= given[pattern].model_dump(exclude_none=True)
     return JointSettings.model_construct(**values)
@@ -59,8 +60,9 @@ def _override(description: Description, joint: mujoco.MjsJoint, own: JointSettin
         joint.frictionloss = own.friction
     if own.armature is not None:
         joint.armature = own.armature
-    timing = {"speed": own.velocity, "delay": own.delay, "interpolate": own.interpolate}
-    if timing := {field: value for field, value in timing.items() if value is not None}:
+    given = {"speed": own.velocity, "delay": own.delay, "interpolate": own.interpolate}
+    timing: dict[str, Any] = {field: value for field, value in given.items() if value is not None}
+    if timing:
         drive = description.drives.get(joint.name, JointDrive())
         description.drives[joint.name] = dataclasses.replace(drive, **timing)
 

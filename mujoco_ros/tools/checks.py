@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import mujoco
 
+from mujoco_ros.cameras import optical_link
 from mujoco_ros.config.config import Config, Sources
 from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Entry, Layer, flatten
 from mujoco_ros.config.settings import Settings
@@ -13,6 +15,7 @@ from mujoco_ros.config.values import as_list
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError, StateError
 from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.description import Role
 from mujoco_ros.model.failures import (
     FormatError,
     MissingAssetError,
@@ -29,6 +32,13 @@ from mujoco_ros.tools.offline import loaded
 UNREADABLE = (MissingFileError, FormatError, SyntaxFaultError)
 _TRIAL_STEPS = 200
 _DEEP_METRES = 0.01
+
+
+class Report(NamedTuple):
+    """What a check has found, and what moves each joint of a URDF."""
+
+    findings: list[Finding]
+    joints: dict[str, Role]
 
 
 def _split(severity: Severity, rule: str, text: str, place: str) -> Finding:
@@ -98,6 +108,9 @@ def _inspect(scene: Scene) -> Iterator[Finding]:
         except ConfigError as error:
             yield _split("warning", "topic", str(error), file)
     sim.refresh(Stage.MOTION)
+    for name, settings in scene.cameras.settings.items():
+        if problem := optical_link.disagreement(sim.world, name, settings.frame_id):
+            yield _split("warning", "camera", problem, file)
     for pair in sorted(
         {tuple(geoms) for geoms in data.contact.geom[data.contact.dist < -_DEEP_METRES].tolist()}
     ):
@@ -115,14 +128,18 @@ def _inspect(scene: Scene) -> Iterator[Finding]:
         yield _split("error", "run", str(sim.fault).splitlines()[0], file)
 
 
-def _load_past_mistakes(layer: Layer, file: Path, model_loads: bool) -> Iterator[Finding]:
-    """Each wrong setting is reported and left out, so that one run finds them all."""
+def _load_past_mistakes(
+    layer: Layer, file: Path, model_loads: bool, roles: dict[str, Role]
+) -> Iterator[Finding]:
+    """Each wrong setting is reported and left out, so that one run finds them all. It fills
+    `roles` if the model loads."""
     while True:
         try:
             if not model_loads:
                 Config.of(layer)
                 return
             with loaded(layer) as scene:
+                roles.update(scene.parts.description.roles if scene.parts.description else {})
                 yield from _inspect(scene)
             return
         except UNREADABLE:
@@ -156,7 +173,7 @@ def _check_stage(file: Path) -> list[Finding]:
         timer.cancel()
 
 
-def check(file: Path, config: str | None) -> list[Finding]:
+def check(file: Path, config: str | None) -> Report:
     """Raises if the model or the config cannot be read at all."""
     ModelSource(file).require_file()
     layer = Sources.from_argument(config).merged() | flatten({"modelfile": str(file)})
@@ -164,4 +181,6 @@ def check(file: Path, config: str | None) -> list[Finding]:
     findings = _check_stage(file) if is_usd else []
     # A stage gets the same verdict with and without the decoder, unless a config needs its model.
     model_loads = not is_usd or (config is not None and loader.has_decoder())
-    return findings + list(_load_past_mistakes(layer, file.absolute(), model_loads))
+    roles: dict[str, Role] = {}
+    findings += _load_past_mistakes(layer, file.absolute(), model_loads, roles)
+    return Report(findings, roles)

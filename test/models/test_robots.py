@@ -1,10 +1,10 @@
 """Stock URDFs from example-robot-data."""
 
-import importlib.metadata
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from support.models import stock_urdf
 from support.pictures import labels
 
 from mujoco_ros import JointTarget
@@ -18,11 +18,6 @@ OTHERS = [
     "tiago.urdf",
 ]
 CAMERA = {"eye": {"pose": "0 -2.5 0.4 1 1 0 0"}}
-
-
-def urdf(name):
-    files = importlib.metadata.files("example-robot-data")
-    return next(file.locate() for file in files if str(file).endswith(f"/{name}"))
 
 
 def turn(axis, angle):
@@ -62,7 +57,7 @@ def forward_kinematics(robot, positions):
 
 @pytest.mark.parametrize("name", ARMS + OTHERS)
 def test_a_stock_robot_loads_runs_and_has_its_links_where_the_urdf_says(make_env, name):
-    path = urdf(name)
+    path = stock_urdf(name)
     env = make_env(
         path,
         **{"model.cameras": CAMERA},
@@ -71,7 +66,7 @@ def test_a_stock_robot_loads_runs_and_has_its_links_where_the_urdf_says(make_env
     start = env.step_and_observe(0)
     seen = env.step_and_observe(1000)
     if name in ARMS:
-        np.testing.assert_allclose(seen.position, start.position, atol=0.02)
+        np.testing.assert_allclose(seen.position, start.position, atol=1e-4)
         targets = dict(
             zip(
                 seen.joint_names[:3],
@@ -80,7 +75,7 @@ def test_a_stock_robot_loads_runs_and_has_its_links_where_the_urdf_says(make_env
             )
         )
         seen = env.step_and_observe(1000, joints=targets)
-        np.testing.assert_allclose(seen.position[:3], list(targets.values()), atol=0.02)
+        np.testing.assert_allclose(seen.position[:3], list(targets.values()), atol=1e-4)
     robot = ElementTree.parse(path).getroot()
     positions = dict(zip(seen.joint_names, seen.position, strict=True))
     visible = np.unique(labels(env.camera("eye").copy_segment()))
@@ -95,20 +90,20 @@ def test_a_stock_robot_loads_runs_and_has_its_links_where_the_urdf_says(make_env
 
 
 def test_a_free_quadruped_starts_on_the_floor_and_stays_up(make_env):
-    env = make_env(urdf("go2.urdf"), **{"model.base": "floating"})
+    env = make_env(stock_urdf("go2.urdf"), **{"model.base": "floating"})
     env.step(1000)
     assert env.get_body_state("base").pose.position[2] > 0.3
 
 
 def test_tiago_drives_on_its_frictionless_casters(make_env):
-    env = make_env(urdf("tiago.urdf"), **{"model.base": "floating"}, render_offscreen=False)
+    env = make_env(stock_urdf("tiago.urdf"), **{"model.base": "floating"}, render_offscreen=False)
     wheels = {f"wheel_{side}_joint": JointTarget(velocity=3) for side in ("left", "right")}
     env.step_and_observe(1000, joints=wheels)
     assert env.get_body_state("base_link").pose.position[0] > 0.5
 
 
 def test_no_follower_keeps_pr2s_gripper_from_opening(make_env):
-    env = make_env(urdf("pr2.urdf"), render_offscreen=False)
+    env = make_env(stock_urdf("pr2.urdf"), render_offscreen=False)
     seen = env.step_and_observe(500, joints={"r_gripper_l_finger_joint": 0.5})
     opening = seen.position[seen.joint_names.index("r_gripper_l_finger_joint")]
     assert opening == pytest.approx(0.5, abs=0.02)

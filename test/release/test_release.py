@@ -76,8 +76,26 @@ def test_a_config_with_every_setting_runs_without_ros():
         assert [stats.fault for stats in env.get_plugin_stats()] == [""] * 12
 
 
+def robot_with_servos(folder):
+    return MujocoEnv(folder / "robot.urdf", config={"model.drives": "servo"})
+
+
+def test_a_state_of_a_urdf_opens_under_motors_with_its_positions_and_commands():
+    with release.urdf_robot(FOLDER) as env, robot_with_servos(FOLDER) as as_saved:
+        for each in (env, as_saved):
+            each.restore_state((FOLDER / "robot.state").read_bytes())
+        at_once = release.observe(env, 0)
+        assert at_once["qpos"] == STATES["robot"]["at_once"]["qpos"]
+        assert at_once["qvel"] == STATES["robot"]["at_once"]["qvel"]
+        held, expected = (
+            each._server.loader.scene.sim.world.drive.held for each in (env, as_saved)
+        )
+        assert repr(held) == repr(expected)
+        assert env.step_and_observe(1500).position[0] == pytest.approx(0.5, abs=1e-4)
+
+
 @pytest.mark.parametrize(
-    ("name", "make"), [("scene", release.scene_with_a_spawn), ("robot", release.urdf_robot)]
+    ("name", "make"), [("scene", release.scene_with_a_spawn), ("robot", robot_with_servos)]
 )
 def test_a_saved_state_opens_whole_and_carries_on(name, make):
     with make(FOLDER) as env:

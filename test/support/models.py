@@ -1,3 +1,4 @@
+import importlib.metadata
 import importlib.util
 from pathlib import Path
 
@@ -10,6 +11,11 @@ INTEGRATORS = [name[6:].lower() for name in mujoco.mjtIntegrator.__members__]
 
 def package_file(package, relative):
     return Path(importlib.util.find_spec(package).origin).parent / relative
+
+
+def stock_urdf(name):
+    files = importlib.metadata.files("example-robot-data")
+    return next(file.locate() for file in files if str(file).endswith(f"/{name}"))
 
 
 def fetch():

@@ -63,7 +63,9 @@ class _Migration:
         if scene.parts.ids is not None:
             of_entities = ModelSettings(package_paths=settings.package_paths, drives="servo")
             spawned = tuple(
-                dataclasses.replace(one, description=read_entity(one.source, of_entities, containment))
+                dataclasses.replace(
+                    one, description=read_entity(one.source, of_entities, containment)
+                )
                 for one in assembly.spawned
             )
             model, base, _ = Assembly(base, assembly.deleted, spawned).build()

@@ -50,7 +50,7 @@ def add_motors(
     spec = description.spec
     mimics = couple(description, robot)
     model, data = description.probe()
-    description.roles = Roles(robot, mimics, model, data).of_all(given)
+    description.roles = Roles(robot, model, data).of_all(given)
     for name, element in scalar_joints(robot).items():
         effort = settings_of(name, given).effort or limit_of(element, "effort")
         set_effort_limit(spec.joint(name), effort)

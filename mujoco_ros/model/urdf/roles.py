@@ -11,14 +11,34 @@ import numpy as np
 from mujoco_ros.config.settings import JointSettings
 from mujoco_ros.model.description import Role
 from mujoco_ros.model.joint_overrides import settings_of
-from mujoco_ros.model.urdf.joints import Mimic, limit_of, scalar_joints
+from mujoco_ros.model.urdf.joints import limit_of, scalar_joints
 
+_TRN = mujoco.mjtTrn
 _IDLE_NAMES = re.compile("cast[eo]r|roller|passive", re.IGNORECASE)
 _LEAST_TRAIL = 0.002  # Metres by which a caster's wheel lies behind its swivel.
 
 
 def _names(robot: Element, path: str) -> set[str]:
     return {element.get("name", "") for element in robot.findall(path)}
+
+
+def _actuated(model: mujoco.MjModel) -> Iterator[str]:
+    """The joints that an actuator acts on, directly or through a fixed tendon."""
+    for kind, (target, _) in zip(model.actuator_trntype, model.actuator_trnid, strict=True):
+        if _TRN(kind) in (_TRN.mjTRN_JOINT, _TRN.mjTRN_JOINTINPARENT):
+            yield model.joint(target).name
+        elif _TRN(kind) == _TRN.mjTRN_TENDON:
+            first = model.tendon_adr[target]
+            for wrap in range(first, first + model.tendon_num[target]):
+                if model.wrap_type[wrap] == int(mujoco.mjtWrap.mjWRAP_JOINT):
+                    yield model.joint(model.wrap_objid[wrap]).name
+
+
+def _leaders(model: mujoco.MjModel) -> Iterator[tuple[str, str]]:
+    """Each follower with its leader, by <mimic> or by an equality in <mujoco>."""
+    on_joints = model.eq_active0 & (model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT))
+    for index in (on_joints & (model.eq_obj2id >= 0)).nonzero()[0]:
+        yield model.joint(model.eq_obj1id[index]).name, model.joint(model.eq_obj2id[index]).name
 
 
 def _casters(model: mujoco.MjModel, data: mujoco.MjData, endless: list[str]) -> Iterator[str]:
@@ -41,20 +61,13 @@ def _casters(model: mujoco.MjModel, data: mujoco.MjData, endless: list[str]) -> 
 class Roles:
     """Decides for each joint of one robot, which stands in its rest pose."""
 
-    def __init__(
-        self,
-        robot: Element,
-        mimics: Mapping[str, Mimic],
-        model: mujoco.MjModel,
-        data: mujoco.MjData,
-    ) -> None:
+    def __init__(self, robot: Element, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._joints = scalar_joints(robot)
-        self._mimics = mimics
+        self._leaders = dict(_leaders(model))
         self._listed = _names(robot, "ros2_control/joint")
         self._commanded = _names(robot, "ros2_control/joint[command_interface]")
         self._transmitted = _names(robot, "transmission/joint")
-        on_joints = model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT)
-        self._actuated = {model.joint(joint).name for joint in model.actuator_trnid[on_joints, 0]}
+        self._actuated = set(_actuated(model))
         endless = [
             name for name, joint in self._joints.items() if joint.get("type") == "continuous"
         ]
@@ -65,8 +78,8 @@ class Roles:
         return {name: self._of(name, settings_of(name, given).passive) for name in self._joints}
 
     def _of(self, name: str, passive: bool | None) -> Role:
-        if name in self._mimics:
-            return Role("mimic", f"it follows '{self._mimics[name].leader}'")
+        if name in self._leaders:
+            return Role("mimic", f"it follows '{self._leaders[name]}'")
         if name in self._actuated:
             return Role("actuated", "<mujoco> gives it an actuator")
         if passive is not None:

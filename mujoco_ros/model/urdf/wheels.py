@@ -90,7 +90,9 @@ def _supports(
     is_low = data.geom_xpos[:, 2] + reach < ground + _NEAR_GROUND * radius
     is_small = model.geom_aabb[:, 3:].max(axis=1) < 1.5 * radius
     is_driven = np.isin(model.body_weldid[model.geom_bodyid], model.jnt_bodyid[list(driven)])
-    found: NDArray[np.intp] = (is_low & is_small & ~is_driven & (model.geom_contype != 0)).nonzero()[0]
+    found: NDArray[np.intp] = (
+        is_low & is_small & ~is_driven & (model.geom_contype != 0)
+    ).nonzero()[0]
     return found
 
 

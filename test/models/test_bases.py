@@ -1,0 +1,69 @@
+"""Wheeled bases from URDF go where they are sent."""
+
+import cmath
+import math
+
+import numpy as np
+import pytest
+from support.models import qpos_of
+from support.robots import FOUR_WHEELER, SWIVEL, ros2_control, two_wheeler
+
+BASES = {
+    "plain": two_wheeler(),
+    "damped wheels": two_wheeler(dynamics='<dynamics damping="2" friction="0.5"/>'),
+    "caster": two_wheeler(rear=SWIVEL),
+    "caster and ros2_control": two_wheeler(
+        rear=SWIVEL + ros2_control(left="velocity", right="velocity")
+    ),
+    "off the axle": two_wheeler(axle=0.15),
+    "skid-steered": FOUR_WHEELER,
+}
+
+
+class Base:
+    """It has no `model.base`: the plugin makes it float."""
+
+    def __init__(self, make_env, write, name):
+        more = ["2"] if name == "skid-steered" else []
+        wheels = {
+            f"{side}_wheel_names": [side + end for end in ("", *more)] for side in ("left", "right")
+        }
+        plugin = {"type": "diff_drive", "cmd_vel_timeout": 0, **wheels}
+        self.env = make_env(
+            write("base.urdf", BASES[name]), MujocoPlugins=[plugin], render_offscreen=False
+        )
+        self.plugin = self.env._server.loader.scene.host.plugins[0].plugin
+        self.env.step(100)
+
+    def drive(self, forward, turn, seconds):
+        """The true place at the end, as a complex number, and the angle that it has turned."""
+        self.plugin.context.submit(lambda *_: self.plugin._drive(forward, turn)).result()
+        yaws = [0.0]
+        for _ in range(2 * seconds):
+            self.env.step(250)
+            x, y, _, w, _, _, z = qpos_of(self.env)[:7]
+            yaws.append(2 * math.atan2(z, w))
+        return complex(x, y), np.unwrap(yaws)[-1]
+
+
+@pytest.mark.parametrize("name", BASES)
+@pytest.mark.parametrize(("forward", "turn"), [(0.2, 0), (0, 1), (0.2, 0.5)])
+def test_it_covers_the_distance_and_the_angle_and_its_odometry_agrees(
+    make_env, write, name, forward, turn
+):
+    base = Base(make_env, write, name)
+    place, angle = base.drive(forward, turn, 5)
+    axle = 0.15 if name == "off the axle" else 0
+    rolled = forward / turn * (cmath.exp(5j * turn) - 1) / 1j if turn else 5 * forward
+    assert abs(place - (rolled + axle * (1 - cmath.exp(5j * turn)))) < 0.02
+    assert angle == pytest.approx(5 * turn, rel=0.02, abs=0.02)
+    x, y, _ = base.plugin.odometry_transform().position
+    assert abs(complex(x, y) - place) < 0.02
+
+
+@pytest.mark.parametrize("name", ["plain", "caster", "skid-steered"])
+@pytest.mark.parametrize("downhill", [(1, 0), (0, 1)])
+def test_it_stays_parked_on_a_slope(make_env, write, name, downhill):
+    base, slope = Base(make_env, write, name), math.radians(5)
+    base.env.set_gravity([*(9.81 * math.sin(slope) * np.array(downhill)), -9.81 * math.cos(slope)])
+    assert abs(base.drive(0, 0, 5)[0]) < 0.002
