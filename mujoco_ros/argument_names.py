@@ -72,7 +72,7 @@ _JOINT_SETTINGS = (
 # What stands in angle brackets is the user's to choose, and may hold dots.
 PATTERNS = (
     "model.xacro_args.<name>",
-    *(f"model.cameras.<name>.{setting}" for setting in ("body", "pose", "fovy")),
+    *(f"model.cameras.<name>.{setting}" for setting in ("body", "pose", "look_at", "fovy")),
     *(f"model.joints.<name>.{setting}" for setting in _JOINT_SETTINGS),
     *(f"cam_config.<name>.{setting}" for setting in _CAMERA_SETTINGS),
     "initial_joint_positions.joint_map.<name>",

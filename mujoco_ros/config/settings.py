@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from mujoco_ros import limits
 from mujoco_ros.config import values
@@ -60,6 +60,28 @@ def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
     return pose if len(pose) == 7 else (*pose, 1.0, 0.0, 0.0, 0.0)
 
 
+def _look_at(value: Any, info: ValidationInfo) -> str | tuple[float, ...] | None:
+    """A point, or the name of a body."""
+    if value is None:
+        return None
+    pose = info.data.get("pose", IDENTITY)
+    if pose[3:] != IDENTITY[3:]:
+        raise ValueError("stands in place of an orientation; give the `pose` as `x y z` alone")
+    try:
+        point = tuple(map(values.as_float, values.as_list(value, values.BETWEEN_NUMBERS)))
+    except ValueError:
+        point = ()
+    if len(point) < 2 and isinstance(value, str | int) and value != "":
+        if value == info.data.get("body") and not any(pose[:3]):
+            raise ValueError("is where the camera stands; move the camera with `pose`")
+        return values.as_text(value)
+    if len(point) != 3 or not all(map(math.isfinite, point)):
+        raise ValueError("must be a point `x y z`, or the name of a body")
+    if point == pose[:3]:
+        raise ValueError("is where the camera stands; move the camera with `pose`")
+    return point
+
+
 Pose = Annotated[tuple[float, ...], AfterValidator(_pose)]
 Side = Annotated[int, Field(ge=1, le=limits.IMAGE_SIDE)]
 Positive = Annotated[float, Field(gt=0)]
@@ -101,6 +123,9 @@ class AddedCamera(Section):
 
     body: str = _setting("world", "The body that carries the camera.")
     pose: Pose = _setting(IDENTITY, "In that body. As in MJCF, it looks along -z with y up.")
+    look_at: Annotated[Any, AfterValidator(_look_at)] = _setting(
+        None, "In place of an orientation: a point `x y z` in that body, or a body to keep facing."
+    )
     fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
 
 

@@ -4,17 +4,17 @@ import itertools
 import math
 
 import mujoco
-import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
-from mujoco_ros.errors import UnknownNameError, nearest
-from mujoco_ros.model import placement, scaling
+from mujoco_ros.model import placement, scaling, scenery, setting_down
+from mujoco_ros.model.added_cameras import add_cameras
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.joint_overrides import override_joints
 from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.start_pose import JointPositions
 
 _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 
@@ -46,31 +46,6 @@ def _exclude_self_contacts(spec: mujoco.MjSpec) -> None:
                 spec.delete(pair)
 
 
-def _lowest_point(model: mujoco.MjModel, data: mujoco.MjData) -> float:
-    """Of the bounding boxes of the geoms that collide."""
-    up = data.geom_xmat[:, 6:]
-    bottoms = data.geom_xpos[:, 2] + (
-        up * model.geom_aabb[:, :3] - np.abs(up) * model.geom_aabb[:, 3:]
-    ).sum(axis=1)
-    moving = (model.geom_contype != 0) & (model.body_weldid[model.geom_bodyid] != 0)
-    return float(bottoms[moving].min(initial=0.0))
-
-
-def _add_floor_and_light(description: Description, may_lift: bool) -> None:
-    """Nothing may start inside the floor: a free robot is lifted, or else the floor is lowered."""
-    spec, lowest = description.spec, _lowest_point(*description.probe())
-    if may_lift and lowest < 0:
-        placement.move(spec, (0, 0, -lowest, 1, 0, 0, 0))
-    height = 0.0 if may_lift or lowest == 0 else lowest - 0.01
-    spec.worldbody.add_geom(
-        name="floor", type=_PLANE, size=[0, 0, 1], pos=[0, 0, height], rgba=[0.55, 0.58, 0.62, 1]
-    )
-    light = spec.worldbody.add_light(pos=[0, 0, 4], dir=[-0.3, 0.3, -1], diffuse=[0.5] * 3)
-    light.castshadow = False  # Shadows take most of a software renderer's time.
-    light.type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
-    spec.visual.headlight.ambient = [0.3] * 3
-
-
 def _put_in_world(description: Description, source: ModelSource, containment: Containment) -> None:
     world = read_mjcf(source, containment)
     for geom in description.spec.geoms:
@@ -85,23 +60,14 @@ def _put_in_world(description: Description, source: ModelSource, containment: Co
     placement.attach(description, world, world.worldbody)
 
 
-def _add_cameras(description: Description, settings: ModelSettings, lenient: bool) -> None:
-    bodies = {body.name: body for body in description.spec.bodies if body.name}
-    for name, camera in settings.cameras.items():
-        if camera.body in bodies:
-            bodies[camera.body].add_camera(
-                name=name, pos=camera.pose[:3], quat=camera.pose[3:], fovy=camera.fovy
-            )
-            continue
-        problem = f"model.cameras.{name}.body: no such body '{camera.body}'"
-        if not lenient:
-            raise UnknownNameError(f"{problem}; the model has {nearest(camera.body, bodies)}")
-        description.skipped.append(problem)
-
-
 def apply_load_options(
-    description: Description, settings: ModelSettings, lenient: bool, containment: Containment
+    description: Description,
+    settings: ModelSettings,
+    lenient: bool,
+    containment: Containment,
+    initial: JointPositions | None = None,
 ) -> None:
+    """`initial` has the positions in which the settings start joints, by their names."""
     spec = description.spec
     if settings.skip_planes:
         for geom in [geom for geom in spec.geoms if geom.type == _PLANE]:
@@ -120,8 +86,14 @@ def apply_load_options(
     override_joints(description, settings.joints, lenient)
     if not settings.self_collision:
         _exclude_self_contacts(spec)
+    base = setting_down.base_without_a_pose(description, settings)
     if settings.world is not None:
         _put_in_world(description, ModelSource(settings.world), containment)
+        if base is not None:
+            setting_down.put_on_ground(description, base, initial or {})
+    elif description.with_servos:
+        may_lift = settings.base == "floating" and settings.pose == IDENTITY
+        scenery.add_plain_scenery(description, may_lift)
     elif description.is_urdf:
-        _add_floor_and_light(description, settings.base == "floating" and settings.pose == IDENTITY)
-    _add_cameras(description, settings, lenient)
+        setting_down.put_on_floor(description, base, initial or {})
+    add_cameras(description, settings.cameras, lenient)
