@@ -89,6 +89,7 @@ class ModelLoad:
             origin.foreign,
             containment,
             self._host.wheels(),
+            config.settings.initial_joint_positions.joint_map,
         )
         containment.check()
         for warning in description.warnings if description else ():

@@ -15,6 +15,7 @@ from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.start_pose import JointPositions
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
 
 XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
@@ -76,9 +77,11 @@ def compile_model(
     lenient: bool = False,
     containment: Containment | None = None,
     wheels: Collection[str] = (),
+    initial: JointPositions | None = None,
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips settings that name what the model lacks.
-    `wheels` are the joints by which plugins drive the robot over the ground."""
+    `wheels` are the joints by which plugins drive the robot over the ground. `initial` has the
+    positions in which joints start, so that a floating robot is set down in that pose."""
     containment = containment or Containment()
     if source.suffix == ".mjb":
         source.require_file()
@@ -92,7 +95,7 @@ def compile_model(
     if is_mobile and settings.base == "model" and not description.anchored:
         settings = settings.model_copy(update={"base": "floating"})
     with source.blamed():
-        apply_load_options(description, settings, lenient, containment)
+        apply_load_options(description, settings, lenient, containment, initial)
     containment.check()
     if edit is not None:
         edit(description.spec)
