@@ -1,4 +1,4 @@
-"""`./dev robots`: takes every URDF of example-robot-data, or the given ones, through the motor trials."""
+"""`./dev robots`: takes example-robot-data's URDFs, or the given ones, through the motor trials."""
 
 import argparse
 import importlib.metadata

@@ -160,6 +160,8 @@ class Editor:
         edited = self._take_up(change, world.model_edits.edited())
         if change.patches_options and "opt" not in edited:
             self.options_edited.emit()
+        if world.data_edits.edited() & MOCAP:
+            derived.wake(world)
         stamped_fields = STATE if change.maker is Maker.STEPPING_PLUGIN else STATE | MOCAP
         differs = edited - {"opt"} or world.data_edits.edited() & stamped_fields
         if self._live and (differs or change.wants_stamp):
@@ -213,9 +215,8 @@ class Editor:
         try:
             derived.update(world, edited)
         except derived.SimpleBodyError as error:
-            if change.maker in (Maker.OPERATION, Maker.LOAN):
-                raise
-            self._warnings.warn(f"part of a plugin's edit was undone: {error}")
+            change.note(f"part of the edit was undone: {error}")
+            self._warnings.warn(change.notices[-1])
             derived.undo_for_simple_bodies(world, error.bodies)
             derived.update(world, edited)
 

@@ -60,7 +60,7 @@ class Ticket(Future[Any]):
     """An input on its way, and the future of its result. Its holder cannot cancel it.
 
     `caller` is what the input's route needs of its sender, such as a goal handle. `is_gone` says
-    whether a sender in another process has left.
+    whether a sender in another process has left. `check_wait` raises where a wait would hang.
     """
 
     def __init__(
@@ -71,8 +71,10 @@ class Ticket(Future[Any]):
         trusted: bool,
         caller: Any,
         is_gone: Callable[[], bool] | None,
+        check_wait: Callable[[str], None],
     ) -> None:
         super().__init__()
+        self._check_wait = check_wait
         self.set_running_or_notify_cancel()
         self.input = value
         self.number = number
@@ -83,6 +85,11 @@ class Ticket(Future[Any]):
         self.may_wait = threading.current_thread().name != LOADER_THREAD
         self.withdrawn = False
         self.amended = False
+
+    def result(self, timeout: float | None = None) -> Any:
+        if not self.done():
+            self._check_wait(self.input.name)
+        return super().result(timeout)
 
     def amend(self, *payload: Any) -> None:
         """For an input whose payload is known only once it has run, even if it then raised."""
@@ -198,7 +205,8 @@ class Door:
         self.forbid_fork()
         if value.kind is not Kind.MESSAGE and (collect := self._collect) is not None:
             collect()
-        ticket = Ticket(value, next(self._numbers), admin_hash, trusted, caller, is_gone)
+        number = next(self._numbers)
+        ticket = Ticket(value, number, admin_hash, trusted, caller, is_gone, self.forbid_reentry)
         ticket.add_done_callback(self._forget)
         return ticket
 

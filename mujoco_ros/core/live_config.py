@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from mujoco_ros.config.config import Config, Sources
@@ -17,6 +17,10 @@ from mujoco_ros.world.initial_state import POSITIONS, VELOCITIES
 # These concern no model, so they may change while one is being loaded.
 FOR_ANY_MODEL = ("realtime", "render_backpressure_policy", "load_timeout")
 _GUESSABLE_SEEDS = 2**32
+
+
+def _secret_seed() -> Layer:
+    return flatten({"seed": secrets.randbits(63)})
 
 
 def head(key: str) -> str:
@@ -66,6 +70,7 @@ class LiveConfig:
     def __init__(self, sources: Sources, startup_options: Patch, log: logging.Logger) -> None:
         self.startup = sources.read()
         self._sources = sources
+        self._draws_seeds = False
         if self.startup.settings.eval_mode:
             self._keep_seed_secret(log)
         self.of_model = ModelConfig(self.startup, self.startup)
@@ -80,9 +85,8 @@ class LiveConfig:
         """A policy that knew it could compute the noise, and subtract it."""
         given = self.startup.layer.get("seed")
         if given is None or given.value is None:
-            secret = flatten({"seed": secrets.randbits(63)})
-            self._sources = replace(self._sources, defaults=self._sources.defaults | secret)
-            self.startup = self.startup.changed(secret)
+            self._draws_seeds = True
+            self.startup = self.startup.changed(_secret_seed())
         elif self.startup.settings.seed < _GUESSABLE_SEEDS:
             log.warning("seed: a policy can guess one this small; leave it out, or use 18 digits")
 
@@ -108,10 +112,16 @@ class LiveConfig:
     def was_set_while_running(self, key: str) -> bool:
         return key in self._sources.live
 
+    def holds_back(self, key: str) -> bool:
+        """Whether a value that was set while running is left out, as it names nothing."""
+        return key in self._sources.live and key not in self.upcoming.layer
+
     def read_again(self) -> Config:
         """From the files as they are now, but for what is read only once. Any thread."""
         fresh, first = self._sources.read().layer, self.startup.layer
         layer = {key: entry for key, entry in fresh.items() if head(key) not in READ_ONCE}
+        if self._draws_seeds and getattr(layer.get("seed"), "value", None) is None:
+            layer |= _secret_seed()  # A new one, or a policy could learn the noise in one load.
         return Config.of(layer | {key: first[key] for key in first if head(key) in READ_ONCE})
 
     def set(self, layer: Layer) -> None:

@@ -4,6 +4,7 @@ import itertools
 import math
 
 import mujoco
+import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
@@ -16,6 +17,7 @@ from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.start_pose import JointPositions
 
+_SET_FOR_MOTORS = ("integrator", "cone", "impratio")
 _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
 
 
@@ -46,6 +48,22 @@ def _exclude_self_contacts(spec: mujoco.MjSpec) -> None:
                 spec.delete(pair)
 
 
+def _merge_options(
+    description: Description, of_world: mujoco.MjOption, source: ModelSource
+) -> None:
+    """What the world leaves at MuJoCo's default is the URDF's to say."""
+    default, own = mujoco.MjOption(), description.spec.option
+    names = [name for name in dir(default) if not name.startswith("_")]
+    for name in ["integrator"] if description.with_servos else names:
+        if np.array_equal(getattr(of_world, name), getattr(default, name)):
+            setattr(of_world, name, getattr(own, name))
+        elif name not in _SET_FOR_MOTORS and not any(
+            np.array_equal(getattr(own, name), getattr(other, name))
+            for other in (default, of_world)
+        ):
+            description.warnings.append(f"its option `{name}` gives way to that of {source}")
+
+
 def _put_in_world(description: Description, source: ModelSource, containment: Containment) -> None:
     world = read_mjcf(source, containment)
     for geom in description.spec.geoms:
@@ -53,10 +71,7 @@ def _put_in_world(description: Description, source: ModelSource, containment: Co
             raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
     if description.is_urdf:
         world.compiler.fusestatic = False
-        if world.option.integrator == mujoco.mjtIntegrator.mjINT_EULER:
-            world.option.integrator = description.spec.option.integrator
-        if world.option.cone == mujoco.mjtCone.mjCONE_PYRAMIDAL and not description.with_servos:
-            world.option.cone = description.spec.option.cone
+        _merge_options(description, world.option, source)
     placement.attach(description, world, world.worldbody)
 
 

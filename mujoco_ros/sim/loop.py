@@ -163,7 +163,8 @@ class PhysicsLoop:
     def report_warnings(self) -> None:
         """Logs what MuJoCo has warned of on the calling thread."""
         for warning in stepper.take_warnings():
-            if warning not in self.warnings:
+            is_about_saving = "empty prefix" in warning  # Models are never saved as XML.
+            if warning not in self.warnings and not is_about_saving:
                 self.warnings.append(warning)
                 self._log.warning("MuJoCo: %s", warning)
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import mujoco
 
 _TRN, _GAIN, _BIAS, _DYN = mujoco.mjtTrn, mujoco.mjtGain, mujoco.mjtBias, mujoco.mjtDyn
-_ON_JOINT = (int(_TRN.mjTRN_JOINT), int(_TRN.mjTRN_JOINTINPARENT))
+ON_JOINT = (int(_TRN.mjTRN_JOINT), int(_TRN.mjTRN_JOINTINPARENT))
 _FOLLOWS_CTRL = (int(_DYN.mjDYN_NONE), int(_DYN.mjDYN_FILTER), int(_DYN.mjDYN_FILTEREXACT))
 
 
@@ -30,15 +29,6 @@ class Linear:
             + velocity * (self.kv / self.gain)
             + (effort - self.offset) / self.gain
         )
-
-
-class Reach(NamedTuple):
-    """The joint forces that controls can bring about: from `low` to `high`, less kp q + kv dq."""
-
-    low: float = -math.inf
-    high: float = math.inf
-    kp: float = 0.0
-    kv: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,7 @@ class JointActuators:
             yield 2, self.motor, 1 / self.motor.gain
 
 
-def _linear(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:
+def linear_of(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:
     gain_type, bias_type = model.actuator_gaintype[actuator], model.actuator_biastype[actuator]
     if model.actuator_plugin[actuator] >= 0 or bias_type > int(_BIAS.mjBIAS_AFFINE):
         return None
@@ -83,11 +73,11 @@ def _linear(model: mujoco.MjModel, actuator: int, gear: float) -> Linear | None:
     )
 
 
-def _moment_arm(model: mujoco.MjModel, actuator: int, joint: int) -> float:
+def moment_arm(model: mujoco.MjModel, actuator: int, joint: int) -> float:
     """Joint force for each unit of actuator force; 0 if the actuator does not drive the joint."""
     target = model.actuator_trnid[actuator, 0]
     gear = float(model.actuator_gear[model.actuator_outadr[actuator], 0])
-    if model.actuator_trntype[actuator] in _ON_JOINT:
+    if model.actuator_trntype[actuator] in ON_JOINT:
         return gear if target == joint else 0.0
     if model.actuator_trntype[actuator] == int(_TRN.mjTRN_TENDON):
         start = model.tendon_adr[target]
@@ -127,11 +117,11 @@ def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
         model.actuator_trntype == int(_TRN.mjTRN_TENDON)
     )
     for actuator in map(int, nearby.nonzero()[0]):
-        if not (arm := _moment_arm(model, actuator, joint)):
+        if not (arm := moment_arm(model, actuator, joint)):
             continue
         every.append(actuator)
-        direct = model.actuator_trntype[actuator] in _ON_JOINT
-        linear = _linear(model, actuator, arm) if direct else None
+        direct = model.actuator_trntype[actuator] in ON_JOINT
+        linear = linear_of(model, actuator, arm) if direct else None
         kind = _kind(linear, model.actuator_dyntype[actuator]) if linear else ""
         if linear and kind:
             kinds.setdefault(kind, linear)
@@ -142,58 +132,6 @@ def joint_actuators(model: mujoco.MjModel, joint: int) -> JointActuators:
         low, high = max(low, joint_low), min(high, joint_high)
     return JointActuators(
         every, kinds.get("position"), kinds.get("velocity"), kinds.get("motor"), low, high
-    )
-
-
-def is_enabled(model: mujoco.MjModel, actuator: int) -> bool:
-    group = int(model.actuator_group[actuator])
-    return not (0 <= group < 31 and model.opt.disableactuator >> group & 1)
-
-
-def _acts_at_once(model: mujoco.MjModel, actuator: int) -> bool:
-    lags = model.actuator_dyntype[actuator] or model.actuator_delay[actuator]
-    return not lags and is_enabled(model, actuator)
-
-
-def direct_reach(model: mujoco.MjModel, joint: int, own: JointActuators) -> Reach | None:
-    """None unless the joint has actuators, each on it alone, linear, and without lag."""
-    parts = []
-    for actuator in own.every:
-        linear = _linear(model, actuator, _moment_arm(model, actuator, joint))
-        direct = model.actuator_trntype[actuator] in _ON_JOINT
-        if not (linear and direct and _acts_at_once(model, actuator)):
-            return None
-        limited = model.actuator_ctrllimited[linear.ctrl]
-        controls = model.actuator_ctrlrange[linear.ctrl] if limited else (-math.inf, math.inf)
-        low, high = sorted(float(ctrl) * linear.gain + linear.offset for ctrl in controls)
-        parts.append(Reach(low, high, linear.kp, linear.kv))
-    return Reach(*map(sum, zip(*parts, strict=True))) if parts else None
-
-
-def _moves_as_one(model: mujoco.MjModel, tendon: int, joint: int) -> bool:
-    """Whether equality constraints tie the other joints of a fixed tendon to this one."""
-    tied = {joint}
-    for index in (model.eq_active0 & (model.eq_type == int(mujoco.mjtEq.mjEQ_JOINT))).nonzero()[0]:
-        if joint in (pair := (model.eq_obj1id[index], model.eq_obj2id[index])):
-            tied.update(pair)
-    return tied.issuperset(model.wrap_objid[model.tendon_adr[tendon] :][: model.tendon_num[tendon]])
-
-
-def acts_like_a_motor(model: mujoco.MjModel, joint: int, own: JointActuators) -> bool:
-    """Whether a force on this joint alone, within its limits, is one that its actuators could give.
-    That holds for a gripper's tendon too, if its fingers move as one and its force is limited."""
-    if direct_reach(model, joint, own) is not None:
-        return True
-    return (
-        math.isfinite(own.high - own.low)
-        and bool(own.every)
-        and all(
-            model.actuator_trntype[actuator] == int(_TRN.mjTRN_TENDON)
-            and _linear(model, actuator, 1.0)
-            and _acts_at_once(model, actuator)
-            and _moves_as_one(model, model.actuator_trnid[actuator, 0], joint)
-            for actuator in own.every
-        )
     )
 
 
@@ -208,10 +146,10 @@ def hold_position(model: mujoco.MjModel, data: mujoco.MjData, joint: int) -> Non
     fixed tendons that it is part of."""
     for actuator in joint_actuators(model, joint).every:
         gear = float(model.actuator_gear[model.actuator_outadr[actuator], 0])
-        if not (servo := _linear(model, actuator, gear)) or servo.kp <= 0:
+        if not (servo := linear_of(model, actuator, gear)) or servo.kp <= 0:
             continue
         position = float(data.qpos[model.jnt_qposadr[joint]])
-        if model.actuator_trntype[actuator] not in _ON_JOINT:
+        if model.actuator_trntype[actuator] not in ON_JOINT:
             position = _tendon_length(model, data, model.actuator_trnid[actuator, 0])
         target, dynamics = servo.control(position, 0.0, 0.0), model.actuator_dyntype[actuator]
         if dynamics != int(_DYN.mjDYN_INTEGRATOR):  # There, the activation alone is the target.

@@ -117,9 +117,22 @@ def _update_constants(world: World) -> None:
         model.eq_data[keep] = anchors
 
 
+def _follow_free_bodies(world: World) -> None:
+    """The compiler makes a free body's pose that of its joint at a reset."""
+    model, edits = world.model, world.model_edits
+    for body in edits.edited_rows("body_pos", "body_quat"):
+        joint = model.body_jntadr[body]
+        if joint >= 0 and model.jnt_type[joint] == int(mujoco.mjtJoint.mjJNT_FREE):
+            rows = slice(model.jnt_qposadr[joint], model.jnt_qposadr[joint] + 7)
+            if np.array_equal(model.qpos0[rows], edits.before["qpos0"][rows]):
+                model.qpos0[rows] = np.concatenate([model.body_pos[body], model.body_quat[body]])
+                model.qpos_spring[rows] = model.qpos0[rows]
+
+
 def _update_constants_if_needed(world: World, edited: set[str]) -> None:
     if edited & _MOUNTS or any(name.startswith(_BEHIND_CONSTANTS) for name in edited):
         _check_simple_bodies(world)
+        _follow_free_bodies(world)
         _update_constants(world)
 
 
@@ -153,3 +166,4 @@ def wake(world: World) -> None:
             mujoco.mj_comPos(model, data)
             mujoco.mj_camlight(model, data)
             mujoco.mj_tendon(model, data)
+        data.tree_asleep[data.tree_asleep < 0] = -1 - mujoco.mjMINAWAKE  # None dozes off at once.

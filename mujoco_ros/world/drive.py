@@ -13,9 +13,9 @@ from mujoco_ros.errors import RequestError
 from mujoco_ros.model.joint_drive import JointDrive
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
-from mujoco_ros.world import actuators, joint_plans, ramps
+from mujoco_ros.world import actuators, joint_plans, ramps, reach
 from mujoco_ros.world.actuators import JointActuators
-from mujoco_ros.world.joint_plans import ANY_FORCE, Mode, Plan
+from mujoco_ros.world.joint_plans import Mode, Plan
 from mujoco_ros.world.joint_target import JointTarget, check_target
 from mujoco_ros.world.motors import Motor, find_motors
 from mujoco_ros.world.ramps import Ramp, Setpoint
@@ -174,9 +174,14 @@ class Drive:
         return self._own(self._names.find("joint", name))
 
     def _is_actuators_work(self, joint: int, plan: Plan) -> bool:
-        if joint in self.motors or (plan.law is None and not plan.muted):
+        if joint in self.motors or plan.law is None:
             return True
-        return actuators.acts_like_a_motor(self._model, joint, self._own(joint))
+        return bool(plan.law.reach)
+
+    def _weakens_a_servo(self, joint: int, plan: Plan) -> bool:
+        """Switching an actuator off, or capping it, may be more than its control could do."""
+        weakened = plan.muted if isnan(plan.cap) else self._own(joint).every
+        return not reach.can_go_limp(self._model, joint, weakened)
 
     def _plan(self, name: str, joint: int, target: JointTarget) -> Plan:
         own, has_motor = self._own(joint), joint in self.motors
@@ -187,13 +192,15 @@ class Drive:
                 plan = joint_plans.by_motor(joint, own.position.ctrl, target)
             else:
                 plan = joint_plans.by_actuators(own, target)
-            if plan is not None:
+            if plan and (
+                has_motor or not self._within_reach or not self._weakens_a_servo(joint, plan)
+            ):
                 return plan
-        reach = None
-        if self._within_reach and not has_motor:
-            reach = actuators.direct_reach(self._model, joint, own)
+        parts = (
+            reach.reach_of(self._model, joint, own) if self._within_reach and not has_motor else []
+        )
         gains, timestep = self._gains.get(name), self._model.opt.timestep
-        law = joint_plans.force_law(joint, own, target, gains, timestep, reach or ANY_FORCE)
+        law = joint_plans.force_law(joint, own, target, gains, timestep, parts)
         return Plan(target, [], [] if has_motor else own.every, law, nan)
 
     def _setpoint(self, name: str) -> Setpoint:

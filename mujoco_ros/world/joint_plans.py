@@ -2,16 +2,17 @@
 
 import enum
 import math
+from collections.abc import Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
-from mujoco_ros.world.actuators import JointActuators, Linear, Reach
+from mujoco_ros.world.actuators import JointActuators, Linear
 from mujoco_ros.world.joint_target import JointTarget
+from mujoco_ros.world.reach import Reach
 
 # The default gains are critically damped at this many radians a step. Without a motor the law is
 # integrated explicitly, which is stable up to about 0.8 for one joint, and less for several.
 _DEFAULT_BANDWIDTH = 0.15
-ANY_FORCE = Reach()
 
 
 class Mode(enum.IntEnum):
@@ -36,7 +37,8 @@ class Law(NamedTuple):
     kd_by_inertia: bool = False
     low: float = -math.inf
     high: float = math.inf
-    reach: Reach = ANY_FORCE
+    cap: float = math.inf
+    reach: Sequence[Reach] = ()
 
 
 class Plan(NamedTuple):
@@ -100,14 +102,13 @@ def force_law(
     target: JointTarget,
     default_gains: tuple[float, float] | None,
     timestep: float,
-    reach: Reach,
+    reach: Sequence[Reach],
 ) -> Law:
     position, velocity, effort, kp, kd, cap = target
     default_kp, default_kd = default_gains or (nan, nan)
     kp = 0.0 if isnan(position) else _or(kp, default_kp)
     kd = _or(kd, 0.0 if isnan(position) and isnan(velocity) else default_kd)
     frequency = _DEFAULT_BANDWIDTH / timestep
-    cap = _or(cap, math.inf)
     return Law(
         joint=joint,
         mode=Mode.FORCE,
@@ -118,7 +119,8 @@ def force_law(
         kd=_or(kd, 2 * frequency),
         kp_by_inertia=isnan(kp),
         kd_by_inertia=isnan(kd),
-        low=max(own.low, -cap),
-        high=min(own.high, cap),
+        low=own.low,
+        high=own.high,
+        cap=_or(cap, math.inf),
         reach=reach,
     )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.models import ZOO, mjcf, plain, qpos_of
 from support.plugins import plugin
 
-from mujoco_ros import Pose, RequestError
+from mujoco_ros import Pose, StateError
 
 TEMPLATE = """
 <mujoco>
@@ -150,12 +150,38 @@ def test_a_block_that_only_reads_changes_no_stamp(make_env):
     assert env.time_ns == 0
 
 
-def test_an_edit_that_mujoco_has_no_room_for_is_refused_whole(make_env):
+def test_an_edit_that_mujoco_has_no_room_for_is_undone_with_a_warning(make_env, caplog):
     env = make_env(ZOO)
-    with pytest.raises(RequestError, match='simple="false"'), env.locked() as (model, _):
+    with env.locked() as (model, _):
         model.body("cart").mass[0] = 7
         model.body("box").ipos[0] = 0.05
-    assert env.get_body_state("cart").mass == 2
+    assert 'simple="false"' in caplog.text
+    with env.locked() as (model, _):
+        assert (model.body("cart").mass[0], model.body("box").ipos[0]) == (7, 0)
+
+
+def test_a_free_body_starts_where_the_model_was_edited_to_have_it(make_env):
+    env = make_env(ZOO)
+    with env.locked() as (model, _):
+        model.body("box").pos[:] = (3, 2, 1)
+    env.reset()
+    assert env.get_body_state("box").pose.position == (3, 2, 1)
+
+
+def test_a_sleeping_body_falls_when_its_mocap_support_goes(make_env):
+    shelf = '<body name="shelf" mocap="true"><geom type="box" size="1 1 0.1"/></body>'
+    box = '<body name="box" pos="0 0 0.2"><freejoint/><geom type="box" size=".1 .1 .1"/></body>'
+    env = make_env(mjcf(shelf + box, '<option><flag sleep="enable"/></option>'))
+    env.step(1000)
+    env.set_body_state("shelf", pose=Pose((0, 0, -1)))
+    env.step(1000)
+    assert env.get_body_state("box").pose.position[2] == pytest.approx(-0.8, abs=0.01)
+
+
+def test_waiting_for_a_submitted_function_inside_locked_raises(make_env):
+    edited = Editable(make_env, "disable")
+    with edited.env.locked(), pytest.raises(StateError, match="wait for itself"):
+        edited.context.submit(lambda *_: None).result()
 
 
 def test_a_frame_borrowed_in_on_reset_shows_the_new_episode(make_env):

@@ -178,3 +178,38 @@ def test_a_policy_sees_the_robots_joints_and_not_an_objects(make_env):
     env = _evaluated(make_env, CHAIN.format('<motor site="hand"/>'))
     assert env.step_and_observe(0).joint_names == ("first", "second")
     assert env.step_and_observe(0, admin_hash="secret").joint_names == ("first", "second", "door")
+
+
+def test_a_reload_draws_another_secret(make_env):
+    env = _evaluated(make_env, ZOO)
+    first = env.step_and_observe(1).sensors["accel"].tolist()
+    env.reload(admin_hash="secret")
+    assert env.step_and_observe(1).sensors["accel"].tolist() != first
+
+
+TIED = '</actuator><equality><joint joint1="first" joint2="second"/></equality><actuator>'
+SERVO = '<position joint="first" kp="500" ctrlrange="0.1 0.2"/>'
+
+
+@pytest.mark.parametrize(
+    ("actuators", "target", "force"),
+    [
+        (
+            f'<motor tendon="both" ctrlrange="-1 1" forcerange="-99 99"/>{TIED}',
+            JointTarget(effort=50),
+            1,
+        ),
+        (
+            '<position joint="first" kp="9" forcerange="-1 1"/><velocity joint="first" ctrlrange="-1 1"/>',
+            JointTarget(effort=5000),
+            2,
+        ),
+        (SERVO, JointTarget(0.15, max_effort=1e-6), 50),
+        (f'{SERVO}<motor joint="first" ctrlrange="-1 1"/>', JointTarget(effort=0), 49),
+    ],
+)
+def test_a_policy_can_neither_exceed_its_actuators_nor_switch_them_off(
+    make_env, actuators, target, force
+):
+    env = _evaluated(make_env, CHAIN.format(actuators))
+    assert env.step_and_observe(0, joints={"first": target}).effort[0] == pytest.approx(force)

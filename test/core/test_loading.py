@@ -223,3 +223,11 @@ def test_a_request_waits_for_the_first_model_but_options_do_not(make_env, tmp_pa
 def test_messages_can_be_reached_after_a_bare_import():
     program = "import mujoco_ros; mujoco_ros.messages.set_header"
     assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
+
+
+def test_a_mistyped_keyframe_can_be_cleared(make_env):
+    env = make_env(ZOO)
+    env.set_parameters({"keyframe": "typo"})
+    assert env.reload() == ["keyframe"]
+    env.set_parameters({"keyframe": ""})
+    assert env.reload() == []

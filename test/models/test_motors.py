@@ -198,7 +198,7 @@ def test_settings_override_a_urdf_and_a_name_wins_over_a_glob(robot):
         "j": {"velocity": 0.25},
         "*": {"velocity": 9, "effort": 50, "damping": 4, "armature": 1},
     }
-    env = robot(pendulum(), model={"joints": joints})
+    env = robot(pendulum(), **{"model.joints": joints})
     _, velocities, efforts = run(env, 0.3, joints={"j": -1})
     assert velocities.min() == pytest.approx(-0.25, rel=0.01)
     assert efforts.min() == pytest.approx(-50)
@@ -207,22 +207,22 @@ def test_settings_override_a_urdf_and_a_name_wins_over_a_glob(robot):
 
 
 def test_settings_override_mjcf(make_env):
-    slow = make_env(SERVO, model={"joints": {"j": {"velocity": 0.5, "effort": 0.2}}})
+    slow = make_env(SERVO, **{"model.joints": {"j": {"velocity": 0.5, "effort": 0.2}}})
     _, velocities, efforts = run(slow, 1, joints={"j": 1})
     assert velocities[-1] == pytest.approx(0.5, rel=0.02)
     assert efforts.max() <= 0.2
-    limp = make_env(SERVO, model={"joints": {"j": {"passive": True}}})
+    limp = make_env(SERVO, **{"model.joints": {"j": {"passive": True}}})
     assert limp.step_and_observe(100, actuators={"j": 1}).position[0] == 0
     bare = mjcf('<body><joint name="j" axis="0 1 0"/><geom size="0.1" pos="1 0 0"/></body>')
-    held = make_env(bare, model={"joints": {"j": {"passive": False}}})
+    held = make_env(bare, **{"model.joints": {"j": {"passive": False}}})
     assert abs(held.step_and_observe(500).position[0]) < 1e-4
 
 
 def test_wrong_joint_settings_are_named(robot):
     with pytest.raises(UnknownNameError, match=r"model\.joints\.k\*: no such hinge or slide joint"):
-        robot(pendulum(), model={"joints": {"k*": {"effort": 1}}})
+        robot(pendulum(), **{"model.joints": {"k*": {"effort": 1}}})
     with pytest.raises(ConfigError, match=r"model\.joints\.j\.delay"):
-        robot(pendulum(), model={"joints": {"j": {"delay": -1}}})
+        robot(pendulum(), **{"model.joints": {"j": {"delay": -1}}})
 
 
 @pytest.mark.parametrize("integrator", INTEGRATORS)
@@ -252,7 +252,7 @@ def test_a_spawned_robot_has_motors_and_keeps_its_commands_through_a_spawn(make_
     assert env.step_and_observe(700).position == pytest.approx([1, 0], abs=1e-4)
 
 
-def test_a_state_with_servos_opens_with_its_spawns_edits_and_options(robot):
+def test_a_state_with_servos_opens_with_its_spawns_edits_and_options(robot, make_env):
     def scene(drives):
         env = robot(robots.two_wheeler(), **{"model.drives": drives}, MujocoPlugins=[drive])
         env.spawn(pendulum(), "arm", pose=Pose((3, 0, 0)))
@@ -260,19 +260,19 @@ def test_a_state_with_servos_opens_with_its_spawns_edits_and_options(robot):
 
     drive = {"type": "diff_drive", "left_wheel_names": "left", "right_wheel_names": "right"}
     old, new = scene("servo"), scene("motor")
-    old.set_body_state("arm/arm", mass=7)
+    old.set_body_state("arm", mass=7)
     old.set_gravity((0, 0, -5))
     saved = old.step_and_observe(30, joints={"arm/j": 0.8, "left": JointTarget(velocity=1)})
     new.restore_state(old.save_state())
     assert new.step_and_observe(0).position.tolist() == saved.position.tolist()
-    assert new.get_body_state("arm/arm").mass == 7
+    assert new.get_body_state("arm").mass == 7
     assert new.get_gravity() == (0, 0, -5)
     assert new.runtime_options.cone == mujoco.mjtCone.mjCONE_ELLIPTIC
     later = new.step_and_observe(700)
     assert later.position[2] == pytest.approx(0.8, abs=1e-4)
     assert later.velocity[0] == pytest.approx(1, abs=1e-3)
-    with pytest.raises(ValueError, match="another model"):
-        new.restore_state(robot(pendulum()).save_state())
+    with pytest.raises(ValueError, match="another model$"):
+        new.restore_state(make_env(SERVO).save_state())
 
 
 def test_check_says_which_joints_are_driven_and_why(write, capsys):

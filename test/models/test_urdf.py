@@ -136,7 +136,7 @@ def test_drives_hold_follow_and_keep_their_limit_and_the_mimic_holds(make_env, w
 def test_limits_as_people_write_them(make_env, write, caplog):
     text = robot().replace('lower="0.25" upper="2" effort="20"', 'upper="2" effort="-1"')
     env = make_env(write("a.urdf", text))
-    assert env.step_and_observe(1, joints={"lift": 2.0}).effort[0] > 20
+    assert env.step_and_observe(0, joints={"lift": 2.0}).effort[0] > 20
     with env.locked() as (model, _):
         assert model.joint("lift").limited and model.joint("lift").range.tolist() == [0, 2]
     make_env(write("b.urdf", robot().replace('lower="0.25"', 'lower="3"')))
@@ -144,8 +144,8 @@ def test_limits_as_people_write_them(make_env, write, caplog):
 
 
 def test_ros2_control_gives_the_initial_position(make_env, write):
-    block = """<ros2_control><joint name="lift"><state_interface name="position">
-        <param name="initial_value">1.5</param></state_interface></joint></ros2_control>"""
+    block = """<ros2_control><joint name="lift"><command_interface name="position"/>
+        <state_interface name="position"><param name="initial_value">1.5</param></state_interface></joint></ros2_control>"""
     seen = make_env(write("a.urdf", robot(extra=block))).step_and_observe(500)
     assert seen.position == pytest.approx([1.5, -0.1], abs=0.01)
 

@@ -105,7 +105,8 @@ def _really_changed(server: Server, given: Mapping[str, Any]) -> Layer:
     for key, entry in flatten(given).items():
         if entry.value is None:
             raise ConfigError(f"{key}: needs a value; a parameter cannot be removed")
-        if current.get(key) == entry.value and type(current[key]) is type(entry.value):
+        is_shown = current.get(key) == entry.value and type(current[key]) is type(entry.value)
+        if is_shown and not server.config.holds_back(key):
             continue
         if key == "options_epoch":
             raise ConfigError(f"{key}: is read-only")

@@ -9,11 +9,12 @@ from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.core.editing import Maker
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Server, operation
-from mujoco_ros.errors import StateError
+from mujoco_ros.errors import ModelError, StateError
 from mujoco_ros.model.assembly import Assembly
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.reader import compile_model
+from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.saved import migration, saved_state
 from mujoco_ros.sim.saved.saved_state import SavedState
 from mujoco_ros.world.world import World
@@ -81,7 +82,14 @@ class _Migration:
         return world
 
     def prepare(self, containment: Containment) -> None:
-        with_servos = self._with_servos(containment)
+        try:
+            with ModelSource().blamed("its parts"):
+                with_servos = self._with_servos(containment)
+        except ModelError as error:
+            raise saved_state.OtherModelError(
+                "the state was saved from another model, or else from this one with servos, which"
+                f" cannot be read again: {error}"
+            ) from None
         self._saved = migration.migrated(self._state, with_servos, self._with_motors())
 
     def commit(self) -> None:

@@ -100,6 +100,7 @@ class Geometry:
         self._images: dict[TextureUse, File] = {}
         self._meshes: dict[tuple[str, tuple[float, ...]], str] = {}
         self._mesh_bytes = 0
+        self.surfaces: dict[str, list[mesh_cache.VisualPart]] = {}  # Of each hull, by its mesh.
         self._materials: dict[str, str] = {}
 
     def read_files(self, robot: Element, containment: Containment) -> None:
@@ -171,6 +172,7 @@ class Geometry:
         converted = self._converted[self._uses[element]]
         if element.tag == "collision":
             hull = self._mesh(path, converted.hull, scale, _INERTIA.mjMESH_INERTIA_CONVEX)
+            self.surfaces[hull] = converted.parts
             return [{"type": _GEOM.mjGEOM_MESH, "meshname": hull, "rgba": rgba}]
         shapes = []
         for part in converted.parts:

@@ -116,19 +116,20 @@ def add_elements(
     block: MujocoBlock,
     spec: mujoco.MjSpec,
     containment: Containment,
-) -> None:
-    """`spec` has its bodies, joints and geoms."""
+) -> list[str]:
+    """`spec` has its bodies, joints and geoms. A faulty block gives a warning: ROS ignores it."""
     if not block.sections:
-        return
+        return []
     _add_sites(spec, block.sections)
     text = _stand_in(spec, block)
     trial.try_text(source, text.encode(), containment)
     try:
-        with source.blamed(f"{source}: in <mujoco>"):
-            read = mujoco.MjSpec.from_string(text)
-            _transfer(read, block.sections, spec)
-            library.quietly(read.compile)  # Last, since it changes what was read.
+        with source.blamed("in <mujoco>"):
+            library.quietly(mujoco.MjSpec.from_string(text).compile)
     except ModelError as error:
-        raise type(error)(f"{_LINE.sub('', str(error))}; correct that entry or remove it") from None
+        return [f"{_LINE.sub('', str(error))}; the block's elements are left out until that is mended"]
+    read = mujoco.MjSpec.from_string(text)  # Anew, since compiling changes what was read.
+    _transfer(read, block.sections, spec)
     if robot.find("mujoco/default/joint") is not None:
         _apply_joint_defaults(spec, robot, read.default.joint)
+    return []

@@ -14,6 +14,7 @@ from mujoco_ros.model.urdf import inertia
 from mujoco_ros.model.urdf.document import about, read_document
 from mujoco_ros.model.urdf.files import Files
 from mujoco_ros.model.urdf.geometry import Geometry
+from mujoco_ros.model.urdf.jaws import slice_jaws
 from mujoco_ros.model.urdf.left_out import left_out
 from mujoco_ros.model.urdf.motors import add_motors
 from mujoco_ros.model.urdf.mujoco_block import read_block, read_block_for_servos
@@ -58,9 +59,11 @@ def read_urdf(
     mended += [(body.name, inertia.ensure_mass(body)) for body in spec.bodies if body.joints]
     description.warnings += [f"link '{name}': {mend}" for name, mend in mended if mend]
     description.warnings += [*block.warnings, *left_out(robot)]
-    add_elements(source, robot, block, spec, containment)
+    description.warnings += add_elements(source, robot, block, spec, containment)
     with source.blamed():
         add_drives = add_servos if description.with_servos else add_motors
         model, data = add_drives(description, robot, settings.joints)
-        exclude_lasting_contacts(description, model, data)
+        exclude_lasting_contacts(description, model, data, geometry.surfaces)
+        if not with_servos:
+            slice_jaws(spec, model, data, geometry.surfaces)
     return description

@@ -46,24 +46,6 @@ bool Refresh(Stepper& stepper, int stage) {
   return !stepper.divergence();
 }
 
-using LawTuple = std::tuple<int, int, double, double, double, double, double, bool, bool, double,
-                            double, std::tuple<double, double, double, double>>;
-
-void SetDrive(Stepper& stepper, const std::vector<LawTuple>& tuples, std::vector<int> muted,
-              std::vector<std::pair<int, double>> caps) {
-  std::vector<JointLaw> laws;
-  laws.reserve(tuples.size());
-  for (const auto& [joint, mode, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia,
-                    low, high, servos] : tuples) {
-    const auto& [reach_low, reach_high, servo_kp, servo_kv] = servos;
-    const Reach reach{reach_low, reach_high, servo_kp, servo_kv};
-    laws.push_back({joint, static_cast<JointLaw::Mode>(mode), position, velocity, effort, kp, kd,
-                    kp_by_inertia, kd_by_inertia, low, high, reach});
-  }
-  stepper.drive().Set(std::move(laws), std::move(muted), std::move(caps));
-  stepper.Invalidate();
-}
-
 // The structs whose fields are those of the tuples, in their order.
 template <typename Struct, typename... Fields>
 std::vector<Struct> Structs(const std::vector<std::tuple<Fields...>>& tuples) {
@@ -73,6 +55,23 @@ std::vector<Struct> Structs(const std::vector<std::tuple<Fields...>>& tuples) {
     structs.push_back(std::apply([](const Fields&... fields) { return Struct{fields...}; }, tuple));
   }
   return structs;
+}
+
+using ReachTuple = std::tuple<double, double, double, double, double, double>;
+using LawTuple = std::tuple<int, int, double, double, double, double, double, bool, bool, double,
+                            double, double, std::vector<ReachTuple>>;
+
+void SetDrive(Stepper& stepper, const std::vector<LawTuple>& tuples, std::vector<int> muted,
+              std::vector<std::pair<int, double>> caps) {
+  std::vector<JointLaw> laws;
+  laws.reserve(tuples.size());
+  for (const auto& [joint, mode, position, velocity, effort, kp, kd, kp_by_inertia, kd_by_inertia,
+                    low, high, cap, reach] : tuples) {
+    laws.push_back({joint, static_cast<JointLaw::Mode>(mode), position, velocity, effort, kp, kd,
+                    kp_by_inertia, kd_by_inertia, low, high, cap, Structs<Reach>(reach)});
+  }
+  stepper.drive().Set(std::move(laws), std::move(muted), std::move(caps));
+  stepper.Invalidate();
 }
 
 void SetRamps(Stepper& stepper,

@@ -13,6 +13,18 @@ constexpr int kMutedGroup = 30;
 
 bool IsAdaptive(const JointLaw* law) { return law->kp_by_inertia || law->kd_by_inertia; }
 
+double WithinReach(const JointLaw& law, double force, double position, double velocity) {
+  if (law.reach.empty()) return force;
+  double low = 0;
+  double high = 0;
+  for (const Reach& one : law.reach) {
+    const double spent = (one.kp * position) + (one.kv * velocity);
+    low += std::clamp(one.low - spent, one.least, one.most);
+    high += std::clamp(one.high - spent, one.least, one.most);
+  }
+  return std::clamp(force, low, high);
+}
+
 }  // namespace
 
 void Drive::Set(std::vector<JointLaw> laws, std::vector<int> muted,
@@ -118,8 +130,8 @@ void Drive::Apply() {
     const double kd = law.kd_by_inertia ? law.kd * inertia_[i] : law.kd;
     const double wanted =
         law.effort + (kp * (law.position - position)) + (kd * (law.velocity - velocity));
-    const double spent = (law.reach.kp * position) + (law.reach.kv * velocity);
-    const double force = std::min(std::max(wanted, law.reach.low - spent), law.reach.high - spent);
+    const double force =
+        WithinReach(law, std::clamp(wanted, -law.cap, law.cap), position, velocity);
     force_[dof] = enabled ? std::min(std::max(force, law.low), law.high) : 0;
     data_->qfrc_applied[dof] += force_[dof];
   }

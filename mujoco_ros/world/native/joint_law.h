@@ -3,20 +3,24 @@
 #include <mujoco/mujoco.h>
 
 #include <algorithm>
+#include <vector>
 
 namespace mujoco_ros {
 
-// The forces that servos give between their lowest and highest control: from `low` to `high`,
-// less kp q + kv dq.
+// The forces that one actuator gives between its lowest and highest control: from `low` to `high`,
+// less kp q + kv dq, and within its force range.
 struct Reach {
   double low = 0;
   double high = 0;
   double kp = 0;
   double kv = 0;
+  double least = 0;
+  double most = 0;
 };
 
 // A joint's command. As a force law:
-//   force = effort + kp (position - q) + kd (velocity - dq), within `reach` and then [low, high].
+//   force = effort + kp (position - q) + kd (velocity - dq), within `cap`; then within
+// the sum of `reach`, if it has any; then within [low, high].
 // A motor carries it out as that, unless `mode` says otherwise.
 struct JointLaw {
   enum Mode : int {
@@ -37,7 +41,8 @@ struct JointLaw {
   bool kd_by_inertia = false;
   double low = 0;
   double high = 0;
-  Reach reach;
+  double cap = 0;
+  std::vector<Reach> reach;
 };
 
 // The way from a joint's last command to its new one: offsets to the new one, which shrink to

@@ -10,8 +10,8 @@ namespace {
 // The last stretch to a target is covered at this rate, in 1/s, or at most this share in a step.
 constexpr double kApproachRate = 100;
 constexpr double kMostInOneStep = 0.5;
-// A motor plans to brake with this share of its spare force. The rest is for what the plan leaves out:
-// a payload, and the other joints' accelerations.
+// A motor plans to brake with this share of its spare force. The rest is for what the plan leaves
+// out: a payload, and the other joints' accelerations.
 constexpr double kBrakingShare = 0.4;
 constexpr double kLeastSpareForce = 0.1;
 // How far a motor, a stop or a mimic gives under the motor's full force, in rad or m.
@@ -75,6 +75,10 @@ std::vector<JointLaw*> Motors::Take(std::vector<JointLaw>& laws) {
 
 void Motors::Engage() {
   if (empty()) return;
+  // These two integrators build the rows anew within a step. The motors are solved without them.
+  integrator_ = model_->opt.integrator;
+  rebuilds_rows_ = integrator_ == mjINT_RK4 || integrator_ > mjINT_IMPLICITFAST;
+  if (rebuilds_rows_) flags_.Set(model_->opt.integrator, mjINT_EULER);
   KeepRowsEnabled();
   KeepContactsStable();
   // MuJoCo makes a contact as soft as its bodies are light, but a motor stands behind these.
@@ -132,7 +136,7 @@ double Motors::Bound(const State& state) const {
   if (group_is_off || (model_->opt.disableflags & mjDSBL_ACTUATION) != 0) return 0;
   double bound = kUnlimitedForce;
   if (model_->jnt_actfrclimited[joint]) bound = model_->jnt_actfrcrange[(2L * joint) + 1];
-  return std::max(0.0, state.law ? std::min(bound, state.law->high) : bound);
+  return std::max(0.0, state.law ? std::min(bound, state.law->cap) : bound);
 }
 
 void Motors::EngageJoint(int joint, double bound) {
@@ -266,20 +270,28 @@ double Motors::Force(const State& state) const {
 void Motors::Report() {
   if (empty()) return;
   for (const State& state : states_) {
-    data_->qfrc_actuator[state.dof] += Force(state);
-    data_->actuator_force[model_->actuator_outadr[state.motor.actuator]] = Force(state);
+    mjtNum& own = data_->actuator_force[model_->actuator_outadr[state.motor.actuator]];
+    const double of_others = data_->qfrc_actuator[state.dof] - own;
+    own = Force(state);
+    data_->qfrc_actuator[state.dof] = of_others + own;
   }
 }
 
 bool Motors::must_hold_forces() const {
   if (empty()) return false;
-  if (model_->opt.integrator == mjINT_RK4) return true;
+  if (rebuilds_rows_) return true;
   return model_->opt.noslip_iterations > 0 &&
          std::any_of(states_.begin(), states_.end(),
                      [](const State& state) { return state.has_row && state.gives_force(); });
 }
 
+void Motors::ReleaseForces() {
+  held_.PutBack();
+  if (rebuilds_rows_) model_->opt.integrator = mjINT_EULER;
+}
+
 void Motors::HoldForces() {
+  model_->opt.integrator = integrator_;
   for (const State& state : states_) {
     if (!state.has_row) continue;
     held_.Set(data_->qfrc_applied[state.dof], data_->qfrc_applied[state.dof] + Force(state));

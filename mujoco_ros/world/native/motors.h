@@ -54,11 +54,11 @@ class Motors {
   // After a step, which has replaced the guesses that Aim gave the solver.
   void Stepped() { guesses_.Forget(); }
 
-  // RK4 builds the rows anew within a step, and the no-slip solver would make a spring rigid.
+  // Some integrators build the rows anew, and the no-slip solver would make a spring rigid.
   // Then the motors are solved first, and their forces are held during the step.
   [[nodiscard]] bool must_hold_forces() const;
   void HoldForces();
-  void ReleaseForces() { held_.PutBack(); }
+  void ReleaseForces();
 
  private:
   struct State {
@@ -98,6 +98,8 @@ class Motors {
   std::vector<int> by_tendon_;
   std::vector<bool> bodies_;
   std::vector<Damper> dampers_;
+  int integrator_ = mjINT_EULER;  // The one that was asked for.
+  bool rebuilds_rows_ = false;
   Loan<mjtNum> engaged_;
   Loan<int> flags_;
   Loan<mjtNum> guesses_;
