@@ -271,7 +271,7 @@ def test_a_state_with_servos_opens_with_its_spawns_edits_and_options(robot, make
     later = new.step_and_observe(700)
     assert later.position[2] == pytest.approx(0.8, abs=1e-4)
     assert later.velocity[0] == pytest.approx(1, abs=1e-3)
-    with pytest.raises(ValueError, match="another model$"):
+    with pytest.raises(ValueError, match=r"another model$"):
         new.restore_state(make_env(SERVO).save_state())
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 
 import mujoco
 import numpy as np
@@ -240,10 +241,10 @@ def test_what_the_block_has_beyond_that_is_listed_with_all_that_needs_it(load):
         ('<actuator><motor joint="elbow" gear="0,5"/></actuator>', "'gear'.*decimal point"),
     ],
 )
-def test_a_fault_in_the_block_has_its_place(load, content, message):
-    with pytest.raises(ModelError, match=f"robot.urdf: in <mujoco>: .*{message}") as caught:
-        load(block(content))
-    assert "line" not in str(caught.value).partition("<mujoco>")[2]
+def test_a_faulty_block_is_left_out_with_the_place_of_its_fault(load, caplog, content, message):
+    load(block(content))
+    assert re.search(f"robot.urdf: in <mujoco>: .*{message}.*left out until", caplog.text)
+    assert "line" not in caplog.text.partition("<mujoco>")[2]
 
 
 def turned(attribute):

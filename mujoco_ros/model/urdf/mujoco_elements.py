@@ -127,7 +127,9 @@ def add_elements(
         with source.blamed("in <mujoco>"):
             library.quietly(mujoco.MjSpec.from_string(text).compile)
     except ModelError as error:
-        return [f"{_LINE.sub('', str(error))}; the block's elements are left out until that is mended"]
+        return [
+            f"{_LINE.sub('', str(error))}; the block's elements are left out until that is mended"
+        ]
     read = mujoco.MjSpec.from_string(text)  # Anew, since compiling changes what was read.
     _transfer(read, block.sections, spec)
     if robot.find("mujoco/default/joint") is not None:

@@ -14,6 +14,10 @@ constexpr double kMostInOneStep = 0.5;
 // out: a payload, and the other joints' accelerations.
 constexpr double kBrakingShare = 0.4;
 constexpr double kLeastSpareForce = 0.1;
+// It accelerates no harder than takes this share of another motor's spare force, or it would drag
+// weaker joints past their limits. But it may always have this much, in rad/s^2 or m/s^2.
+constexpr double kDraggingShare = 0.25;
+constexpr double kLeastAcceleration = 5;
 // How far a motor, a stop or a mimic gives under the motor's full force, in rad or m.
 constexpr double kGive = 2e-5;
 // Stands in for the force of a motor without a limit; and no more than this is planned for.
@@ -89,6 +93,9 @@ void Motors::Engage() {
   dampers_.clear();
   for (State& state : states_) {
     state.bound = Bound(state);
+    state.effort = model_->actuator_forcelimited[state.motor.actuator]
+                       ? model_->actuator_forcerange[(2L * state.motor.actuator) + 1]
+                       : kUnlimitedForce;
     EngageRow(state);
     EngageJoint(state.motor.joint, state.bound);
     for (const auto& [follower, multiplier] : state.motor.followers) {
@@ -215,17 +222,38 @@ double Motors::Inertia(const State& state) const {
   return root * root;
 }
 
+void Motors::LimitAccelerations() {
+  for (State& state : states_) {
+    const double limit = state.gives_force() ? kUnlimitedForce : state.effort;
+    const double load = std::abs(data_->qfrc_bias[state.dof]);
+    state.to_spare = kDraggingShare * std::max(limit - load, kLeastSpareForce * limit);
+    state.acceleration = mjMAXVAL;
+  }
+  for (State& state : states_) {
+    const int first = model_->M_rowadr[state.dof];
+    for (int entry = first; entry < first + model_->M_rownnz[state.dof] - 1; ++entry) {
+      const int index = by_joint_[model_->dof_jntid[model_->M_colind[entry]]];
+      if (index < 0) continue;
+      State& above = states_[index];
+      const double coupling = std::abs(data_->M[entry]) + mjMINVAL;
+      state.acceleration = std::min(state.acceleration, above.to_spare / coupling);
+      above.acceleration = std::min(above.acceleration, state.to_spare / coupling);
+    }
+  }
+}
+
 double Motors::WantedVelocity(const State& state) const {
   const Motor& motor = state.motor;
   const double position = data_->qpos[model_->jnt_qposadr[motor.joint]];
   const double rate = Rate(model_);
   const double inertia = Inertia(state);
+  const double hardest = std::max(state.acceleration, kLeastAcceleration);
   // The fastest that it may move towards a point at this signed distance, and still stop there.
   const auto approach = [&](double distance) {
     const double sign = distance < 0 ? -1 : 1;
     const double pull = std::max(0.0, -sign * data_->qfrc_bias[state.dof]);
     const double spare = std::max(state.bound - pull, kLeastSpareForce * state.bound);
-    const double deceleration = kBrakingShare * spare / inertia;
+    const double deceleration = std::min(kBrakingShare * spare / inertia, hardest / 2);
     return sign * ApproachSpeed(sign * distance, deceleration, rate);
   };
   const mjtNum* range = model_->jnt_range + (2L * motor.joint);
@@ -239,11 +267,15 @@ double Motors::WantedVelocity(const State& state) const {
     wanted =
         std::min(std::max(wanted, approach(range[0] - position)), approach(range[1] - position));
   }
+  const double velocity = data_->qvel[state.dof];
+  const double change = hardest * model_->opt.timestep;
+  wanted = std::clamp(wanted, velocity - change, velocity + change);
   return std::clamp(wanted, -motor.speed, motor.speed);
 }
 
 void Motors::Aim() {
   guesses_.PutBack();
+  LimitAccelerations();
   for (State& state : states_) state.row = -1;
   for (int row = data_->ne; !empty() && row < data_->ne + data_->nf; ++row) {
     if (data_->efc_type[row] != mjCNSTR_FRICTION_TENDON) continue;

@@ -66,8 +66,11 @@ class Motors {
     int dof = 0;
     const JointLaw* law = nullptr;  // Without one, it goes to its actuator's control.
     int row = -1;
-    double bound = 0;  // Of its force. 0 if it is switched off.
-    double kp = 0;     // Of a force law.
+    double bound = 0;         // Of its force. 0 if it is switched off.
+    double effort = 0;        // The same, whatever a command or an option makes of it.
+    double to_spare = 0;      // The force that another motor's acceleration may take of it.
+    double acceleration = 0;  // The most that the other motors can bear.
+    double kp = 0;            // Of a force law.
     double kd = 0;
     double implicit_kp = 0;  // The part of kp that acts on the position after the step.
     bool has_row = false;
@@ -85,6 +88,7 @@ class Motors {
   void KeepContactsStable();
   void EngageJoint(int joint, double bound);
   void EngageRow(State& state);
+  void LimitAccelerations();
   [[nodiscard]] double Bound(const State& state) const;
   [[nodiscard]] double LawForce(const State& state) const;
   [[nodiscard]] double Force(const State& state) const;
