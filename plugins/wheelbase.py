@@ -45,7 +45,7 @@ class Wheelbase:
     def _round_geoms(self, joint: int) -> NDArray[np.intp]:
         model = self._model
         on_wheel = model.body_weldid[model.geom_bodyid] == model.jnt_bodyid[joint]
-        return (on_wheel & np.isin(model.geom_type, _ROUND)).nonzero()[0]
+        return np.flatnonzero(on_wheel & np.isin(model.geom_type, _ROUND))
 
     def _tread(self, joint: int) -> int | None:
         """The largest round geom; one that collides, if there is one."""
