@@ -5,8 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from support.models import qpos_of
+from support.models import mjcf, qpos_of
 from support.robots import FOUR_WHEELER, SWIVEL, ros2_control, two_wheeler
+
+from mujoco_ros import Pose
 
 BASES = {
     "plain": two_wheeler(),
@@ -59,6 +61,25 @@ def test_it_covers_the_distance_and_the_angle_and_its_odometry_agrees(
     assert angle == pytest.approx(5 * turn, rel=0.02, abs=0.02)
     x, y, _ = base.plugin.odometry_transform().position
     assert abs(complex(x, y) - place) < 0.02
+
+
+def test_a_robot_that_is_put_into_the_floor_rises_and_is_not_thrown(make_env, write):
+    env = Base(make_env, write, "plain").env
+    env.set_body_state("base_link", pose=Pose((0, 0, -0.05)))
+    heights = []
+    for _ in range(50):
+        env.step(10)
+        heights.append(qpos_of(env)[2])
+    assert max(heights) < 0.06
+    assert heights[-1] == pytest.approx(0.05, abs=1e-3)
+
+
+def test_a_robot_that_is_spawned_without_a_pose_stands_on_the_ground(make_env):
+    env = make_env(mjcf('<geom type="plane" size="0 0 1"/>'))
+    env.spawn(BASES["plain"], "rover")
+    assert env.get_body_state("rover").pose.position[2] == pytest.approx(0.05, abs=1e-4)
+    env.spawn(BASES["plain"], "sunk", pose=Pose((3, 0, 0.01)))
+    assert env.get_body_state("sunk").pose.position[2] == 0.01
 
 
 @pytest.mark.parametrize("name", ["plain", "caster", "skid-steered"])

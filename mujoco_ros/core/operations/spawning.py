@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.config.settings import ModelSettings
@@ -16,9 +18,11 @@ from mujoco_ros.core.rebuild import Reassembly, assembly_of, ids_of
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import MujocoRosError, RequestError
 from mujoco_ros.futures import fulfil, new_future, settle
+from mujoco_ros.model import start_pose
 from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.entity import read_entity
+from mujoco_ros.model.ground import GroundSearch
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.edits import entities
 from mujoco_ros.sim.edits.poses import Pose, in_world
@@ -82,6 +86,20 @@ def _free_name(wanted: str, taken: set[str], allow_renaming: bool) -> str:
     return next(name for name in candidates if name not in taken)
 
 
+def _lifted_out_of_the_ground(assembly: Assembly, added: tuple[Entity, ...]) -> Assembly:
+    """A request cannot leave its pose out, so a robot that floats at the origin has none."""
+    for entity in added:
+        if np.any(entity.position) or not entity.description.drives or entity.description.anchored:
+            continue
+        model, data = start_pose.at_start(assembly.build()[1], {})
+        lift = GroundSearch(model, data, model.body(entity.name).id).resting_lift()
+        if lift is not None and lift > 0:
+            lifted = dataclasses.replace(entity, position=np.array([0.0, 0.0, lift]))
+            spawned = tuple(lifted if one is entity else one for one in assembly.spawned)
+            assembly = dataclasses.replace(assembly, spawned=spawned)
+    return assembly
+
+
 class _Spawning:
     """The plan for adding some entities. With `each_alone`, a bad one does not stop the others."""
 
@@ -132,6 +150,7 @@ class _Spawning:
         assembly = self._assembly
         if added := tuple(outcome for outcome in outcomes if isinstance(outcome, Entity)):
             assembly = dataclasses.replace(assembly, spawned=assembly.spawned + added)
+            assembly = _lifted_out_of_the_ground(assembly, added)
         names = [outcome.name if isinstance(outcome, Entity) else outcome for outcome in outcomes]
         return assembly, names
 

@@ -3,6 +3,7 @@
 #include <mujoco/mujoco.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 namespace mujoco_ros {
@@ -23,7 +24,7 @@ struct Reach {
 // the sum of `reach`, if it has any; then within [low, high].
 // A motor carries it out as that, unless `mode` says otherwise.
 struct JointLaw {
-  enum Mode : int {
+  enum Mode : std::uint8_t {
     kForce,
     kSpeed,     // The motor turns at `velocity`.
     kPosition,  // It goes to its actuator's control, which moves at `velocity`.

@@ -268,8 +268,11 @@ double Motors::WantedVelocity(const State& state) const {
         std::min(std::max(wanted, approach(range[0] - position)), approach(range[1] - position));
   }
   const double velocity = data_->qvel[state.dof];
-  const double change = hardest * model_->opt.timestep;
-  wanted = std::clamp(wanted, velocity - change, velocity + change);
+  // To brake it may take all that the others have, since that changes with the pose.
+  const double faster = hardest * model_->opt.timestep;
+  const double slower = faster / kDraggingShare;
+  wanted = std::clamp(wanted, velocity - (velocity > 0 ? slower : faster),
+                      velocity + (velocity < 0 ? slower : faster));
   return std::clamp(wanted, -motor.speed, motor.speed);
 }
 

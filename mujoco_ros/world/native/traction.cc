@@ -7,6 +7,9 @@
 namespace mujoco_ros {
 namespace {
 
+// The speed at which things that lie within each other are moved apart, in m/s.
+constexpr double kPartingSpeed = 0.25;
+
 using Vector = std::array<mjtNum, 3>;
 
 // Of the point of `body` that is at `point` now, while no generalised velocity changes.
@@ -53,17 +56,26 @@ double Sliding(const mjModel* model, const mjData* data, const mjContact& contac
   return std::max(std::abs(velocity[0] - velocity[1]), std::abs(velocity[2] - velocity[3])) / 2;
 }
 
+// The part of a contact's wanted acceleration that would part its geoms faster than kPartingSpeed.
+double Throw(const mjData* data, const mjContact& contact) {
+  const mjtNum* row = data->efc_KBIP + (4L * contact.efc_address);
+  const double push = row[0] * row[2] * (contact.includemargin - contact.dist);
+  return std::max(0.0, push - (row[1] * kPartingSpeed));
+}
+
 }  // namespace
 
 void CorrectTraction(const mjModel* model, mjData* data, const std::vector<bool>& of_bodies) {
   for (int index = 0; index < data->ncon; ++index) {
     const mjContact& contact = data->contact[index];
-    if (contact.efc_address < 0 || contact.dim < 3 || contact.geom[0] < 0 || contact.geom[1] < 0) {
-      continue;
-    }
+    if (contact.efc_address < 0 || contact.geom[0] < 0 || contact.geom[1] < 0) continue;
     const int first = model->geom_bodyid[contact.geom[0]];
     const int second = model->geom_bodyid[contact.geom[1]];
     if (!of_bodies[first] && !of_bodies[second]) continue;
+    if (contact.dim == 1) {
+      data->efc_aref[contact.efc_address] -= Throw(data, contact);
+      continue;
+    }
     Vector apart = CoastingAcceleration(model, data, second, contact.pos);
     mju_subFrom3(apart.data(), CoastingAcceleration(model, data, first, contact.pos).data());
     const double damping = data->efc_KBIP[(4L * (contact.efc_address + 1)) + 1];
@@ -71,9 +83,9 @@ void CorrectTraction(const mjModel* model, mjData* data, const std::vector<bool>
     const bool of_wheel = std::any_of(contact.geom, contact.geom + 2, [&](int geom) {
       return model->geom_type[geom] == mjGEOM_ELLIPSOID && of_bodies[model->geom_bodyid[geom]];
     });
+    const double lift = of_wheel ? damping * Sliding(model, data, contact) : 0;
     Shift(model, data, contact,
-          {of_wheel ? -damping * Sliding(model, data, contact) : 0,
-           share * mju_dot3(contact.frame + 3, apart.data()),
+          {-lift - Throw(data, contact), share * mju_dot3(contact.frame + 3, apart.data()),
            share * mju_dot3(contact.frame + 6, apart.data())});
   }
 }
