@@ -31,8 +31,8 @@ def main(arguments: list[str]) -> int:
     warnings = sum(finding.severity == "warning" for finding in findings)
     if given.json:
         joints = {name: role._asdict() for name, role in report.joints.items()}
-        listed = list(map(dataclasses.asdict, findings))
-        print(json.dumps({"ok": not errors, "findings": listed, "joints": joints}))
+        summary = {"ok": not errors, "findings": list(map(dataclasses.asdict, findings))}
+        print(json.dumps(summary | ({"joints": joints} if joints else {})))
     else:
         for name, role in report.joints.items():
             print(f"joint '{name}': {role.kind}, as {role.reason}")

@@ -22,6 +22,7 @@ from mujoco_ros.world.ramps import Ramp, Setpoint
 
 JointPlans = dict[str, Plan]
 _AT_ONCE = contextlib.nullcontext()
+_FORCES_STAGE = 3  # The native kForces.
 
 
 class ActuatorPlan(NamedTuple):
@@ -214,14 +215,28 @@ class Drive:
                 values[part] = float(self._ctrl[linear.ctrl]) / per_unit
         return Setpoint(*values)
 
+    def _gives_force(self, name: str) -> bool:
+        """Whether the joint has a motor that is told a force, in place of finding it."""
+        law = self._plans[name].law if name in self._plans else None
+        return self._drives[name].has_motor and law is not None and law.mode == Mode.FORCE
+
+    def _motor_force(self, name: str) -> float:
+        """Under the commands that the stepper has."""
+        self._native.invalidate()
+        self._native.refresh(_FORCES_STAGE)
+        return float(self._data.joint(name).qfrc_actuator[0])
+
     def _gradually(self) -> contextlib.AbstractContextManager[None]:
         return self._starting_ramps() if self._gradual else _AT_ONCE
 
     @contextlib.contextmanager
     def _starting_ramps(self) -> Iterator[None]:
         before = {name: self._setpoint(name) for name in self._gradual}
+        forced = set(filter(self._gives_force, self._gradual))
         yield
         for name, old in before.items():
+            if name not in forced and self._gives_force(name):
+                old = old._replace(effort=self._motor_force(name))
             position = float(self._data.joint(name).qpos[0])
             earlier, new = self.ramps.pop(name, None), self._setpoint(name)
             ramp = ramps.next_ramp(self._drives[name], earlier, old, new, position, self._data.time)

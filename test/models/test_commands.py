@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import pytest
 from support.models import ROOT, UNSTABLE, ZOO, fetch, mjcf
-from support.urdf import INERTIAL, robot
+from support.urdf import CRATE
 
 from mujoco_ros import ModelError
 from mujoco_ros.cli import main
@@ -124,7 +124,7 @@ def test_one_run_reports_every_mistake_of_a_config(run, write):
         (UNSTABLE, 1, "run"),
         (mjcf('<camera/><geom size="1"/>'), 0, "unnamed"),
         (mjcf('<geom size="1"/><body><freejoint/><geom size="1"/></body>'), 0, "overlap"),
-        (robot(inertial=INERTIAL.replace('izz=".01"', 'izz="5"')), 0, "import"),
+        (CRATE.replace('izz=".01"', 'izz="5"'), 0, "import"),
     ],
     ids=["model", "run", "unnamed", "overlap", "import"],
 )

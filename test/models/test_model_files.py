@@ -92,7 +92,7 @@ def test_an_entity_has_its_own_mesh_and_leaves_none_behind(write):
     _, world = load(path)
     write("m/part.stl", cube(2))
     entity = read_entity(ModelSource(path), ModelSettings())
-    spawned = Entity("new", "new/", entity, [0, 0, 0], [1, 0, 0, 0])
+    spawned = Entity("new", "new/", ModelSource(path), entity, [0, 0, 0], [1, 0, 0, 0])
     model, _, _ = Assembly(world, spawned=(spawned,)).build()
     assert model.body_mass.tolist() == pytest.approx([0, 1000, 8000])
     assert len(world.spec.assets) == 1

@@ -193,6 +193,27 @@ def test_interpolation_spreads_a_velocity_or_an_effort(robot, kind, halfway):
     assert run(env, 0.2, **KINDS[kind])[quantity, -1] == pytest.approx(expected, rel=0.02)
 
 
+def test_interpolation_from_a_position_to_an_effort_keeps_the_load(robot):
+    env = robot(pendulum(), **{"model.joints.j.interpolate": 0.2})
+    run(env, 0.1)
+    positions, *_ = run(env, 0.3, joints={"j": JointTarget(effort=-GRAVITY_TORQUE)})
+    assert abs(positions).max() < 1e-4
+
+
+@pytest.mark.parametrize("integrator", INTEGRATORS)
+@pytest.mark.parametrize("kp", [800, 20_000, 1e7])
+def test_a_spring_without_damping_gains_no_energy(robot, integrator, kp):
+    env = robot(pendulum(effort=1e6, **LEVEL), integrator=integrator)
+    positions, *_ = run(env, 2, joints={"j": JointTarget(0.005, kp=kp, kd=0)})
+    assert abs(positions[-250:] - 0.005).max() < 0.005 * 1.05
+
+
+def test_a_position_that_comes_with_a_velocity_is_not_left_far_behind(robot):
+    env = robot(pendulum(effort=20, **LEVEL))
+    positions, *_ = run(env, 4, joints={"j": JointTarget(0.3, 1.0)})
+    assert positions[-100:] == pytest.approx(0.3 + 0.01 * 1.0, abs=1e-4)
+
+
 def test_settings_override_a_urdf_and_a_name_wins_over_a_glob(robot):
     joints = {
         "j": {"velocity": 0.25},

@@ -60,6 +60,17 @@ def test_links_of_a_linkage_that_overlap_at_zero_do_not_block_it(load):
     assert reached(env, "j", 0) == pytest.approx(0, abs=1e-3)
 
 
+def test_a_link_that_grazes_another_from_the_start_stalls_no_motor(load):
+    env = load(
+        link("base", box("0.2 0.2 0.02")),
+        link("turret"),
+        link("arm", box("0.1 0.02 0.02")),
+        joint("pan", "base", "turret", "revolute", "0 0 0.0197", "0 0 1", -1, 1),
+        joint("lift", "turret", "arm", "prismatic", "0 0 0", "0 0 1", -0.0006, 0.1),
+    )
+    assert env.step_and_observe(100).effort[1] == pytest.approx(9.81, rel=0.02)
+
+
 @pytest.mark.parametrize("gap", [0.04, 0, -0.0002])
 def test_fingers_stop_each_other_even_if_they_touch_at_zero(load, gap):
     mimic = '<mimic joint="j"/>'

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from support.robots import pendulum
 from support.urdf import BOX, INERTIAL
 
 from mujoco_ros import ModelError, Pose, limits
@@ -241,10 +242,16 @@ def test_what_the_block_has_beyond_that_is_listed_with_all_that_needs_it(load):
         ('<actuator><motor joint="elbow" gear="0,5"/></actuator>', "'gear'.*decimal point"),
     ],
 )
-def test_a_faulty_block_is_left_out_with_the_place_of_its_fault(load, caplog, content, message):
-    load(block(content))
-    assert re.search(f"robot.urdf: in <mujoco>: .*{message}.*left out until", caplog.text)
-    assert "line" not in caplog.text.partition("<mujoco>")[2]
+def test_a_faulty_block_is_left_out_with_the_place_of_its_fault(load, content, message):
+    (warning,) = load(block(content))[1].warnings
+    assert re.search(f"^in <mujoco>: .*{message}.*left out until", warning)
+    assert "line" not in warning.partition("<mujoco>")[2]
+
+
+def test_a_sensor_may_name_a_motor(make_env, write):
+    sensor = '<mujoco><sensor><actuatorfrc name="force" actuator="j"/></sensor></mujoco>'
+    env = make_env(write("robot.urdf", pendulum(extra=sensor)))
+    assert env.step_and_observe(50).sensors["force"] == pytest.approx([-39.24], rel=1e-3)
 
 
 def turned(attribute):

@@ -83,6 +83,7 @@ def test_messages_and_goals_that_wait_unread_act_before_a_step_from_python(embed
     joints = client.publisher(msg.JointCommand, "joint_command")
     actuators = client.publisher(msg.ActuatorCommand, "actuator_command")
     client.goal(GripperCommand, "/gripper/gripper_cmd")
+    env.step(1)  # A goal is accepted before it is applied.
     applied = []
     env._server.door.listen(lambda one: applied.append(one.input.name.rpartition("/")[2]))
     with env._server.ros_side._registry.host.dispatcher._taking:  # As if its thread were busy.

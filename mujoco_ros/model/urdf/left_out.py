@@ -39,7 +39,7 @@ _GAZEBO_NEEDLESS = (
 _CONSEQUENCES = {
     "<safety_controller> in <joint>": "only <limit> bounds these joints",
     "<calibration> in <joint>": "positions count from the joints' origins",
-    "<gazebo> plugins": "set up `plugins` in the config for what they do",
+    "<gazebo> plugins": "set up `MujocoPlugins` in the config for what they do",
     "<origin quat_xyzw>": "it is read if there is no `rpy`, and `model.drives` is not `servo`",
 }
 

@@ -17,6 +17,12 @@ _NEEDING_MORE = ("include", "plugin", "flex", "flexvert", "flexstrain", "tactile
 _DEFAULTS_OF_ABSENT = ("geom", "site", "camera", "light", "mesh", "material", "texture")
 _JOINT_DEFAULTS = ("armature", "damping", "frictionloss")
 
+_JOINT_SENSORS = {
+    "actuatorpos": "jointpos",
+    "actuatorvel": "jointvel",
+    "actuatorfrc": "jointactuatorfrc",
+}
+
 
 @dataclass
 class MujocoBlock:
@@ -94,6 +100,16 @@ def _prune(section: Element, lacking: set[str], skipped: list[str]) -> None:
     section[:] = kept
 
 
+def _sense_motors_by_their_joints(robot: Element, sections: list[Element]) -> None:
+    """A motor's actuator, which has its joint's name, is added only after the block is read."""
+    motors = {joint.get("name") for joint in robot.findall("joint")}
+    motors -= {actuator.get("name") for actuator in robot.findall("mujoco/actuator/*")}
+    for sensor in (entry for section in sections for entry in section):
+        if sensor.tag in _JOINT_SENSORS and sensor.get("actuator") in motors:
+            sensor.tag = _JOINT_SENSORS[sensor.tag]
+            sensor.set("joint", sensor.attrib.pop("actuator"))
+
+
 def read_block(robot: Element) -> MujocoBlock:
     block = MujocoBlock(Element("mujoco"))
     skipped: list[str] = []
@@ -107,6 +123,7 @@ def read_block(robot: Element) -> MujocoBlock:
             skipped.append(_label(child))
             lacking |= {part.get("name", "") for part in child.iter()}
     lacking -= {part.get("name") for part in robot if part.tag in ("link", "joint")}
+    _sense_motors_by_their_joints(robot, block.sections)
     for tag in _SECTIONS:  # Each may refer to those before it.
         for section in (section for section in block.sections if section.tag == tag):
             if tag == "default":

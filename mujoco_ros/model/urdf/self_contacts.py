@@ -12,6 +12,8 @@ from mujoco_ros.model.urdf.pose_survey import FIRST_SWEEP, ZERO, Overlap, Pair, 
 from mujoco_ros.model.urdf.surfaces import MeshFiles, Surfaces
 
 _TOUCH = 5e-4  # Links that overlap by less, in m, only touch.
+_GRAZE = 2e-3  # Links that touch from the start, and never overlap by more, only graze.
+_GIVE = 2e-5  # An overlap that is deeper than this already stalls a motor.
 _NEIGHBOURS = 3  # The most joints between two links whose meshes are looked into.
 _EXAMINED = 24  # About how many overlaps of two links in which that is done.
 _LINKS_IN_PARTS = 16  # The most pairs of links that collide by parts.
@@ -59,13 +61,13 @@ def _meet_too_soon(findings: Findings) -> bool:
     return bool(deep) and (max(deep) >= FIRST_SWEEP or len(false) >= len(real))
 
 
-def _starts_inside(overlaps: list[Overlap]) -> bool:
-    return any(overlap.pose <= ZERO and overlap.depth > _TOUCH for overlap in overlaps)
+def _starts_inside(overlaps: list[Overlap], depth: float = _TOUCH) -> bool:
+    return any(overlap.pose <= ZERO and overlap.depth > depth for overlap in overlaps)
 
 
 def _only_touch(overlaps: list[Overlap]) -> bool:
-    """From the start, and never more: like fingers that meet at their stops, or a flush slide."""
-    return overlaps[0].depth <= _TOUCH and any(overlap.pose <= ZERO for overlap in overlaps)
+    """From the start, and never much more: like fingers at their stops, or a flush slide."""
+    return overlaps[0].depth <= _GRAZE and any(overlap.pose <= ZERO for overlap in overlaps)
 
 
 def _blocking_pairs(
@@ -85,6 +87,8 @@ def _blocking_pairs(
             continue
         findings = _examine(survey, surfaces, overlaps)
         may_have_parts = not _starts_inside(findings.real) and len(in_parts) < _LINKS_IN_PARTS
+        if _starts_inside(findings.false, _GIVE):
+            blocking.add(pair)
         if not findings.real:
             blocking.add(pair)
         elif may_have_parts and (pair in blocking or _meet_too_soon(findings)):

@@ -108,6 +108,7 @@ class PublisherPort(Port):
     count = 0
     _joins = 0
     _first_message: bytes | None = None
+    _has_had_users = False
 
     def open(self) -> None:
         events = PublisherEventCallbacks(matched=self._matched)
@@ -119,6 +120,11 @@ class PublisherPort(Port):
         self.entity = entity
         if self._first_message is not None:
             self.send_bytes(self._first_message)
+
+    def follow_users(self) -> None:
+        if not self._has_had_users:  # A subscriber may have matched while it was being opened.
+            self._has_had_users = True
+            self.host.loop.commands.post(self.recount)
 
     def send_held(self, message: bytes) -> None:
         if self.entity is None:  # It waits for a port of another type to give up its name.

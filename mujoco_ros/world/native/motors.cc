@@ -196,8 +196,10 @@ void Motors::EngageRow(State& state) {
 
 double Motors::LawForce(const State& state) const {
   const JointLaw& law = *state.law;
-  const double position = data_->qpos[model_->jnt_qposadr[state.motor.joint]];
   const double velocity = data_->qvel[state.dof];
+  // RK4 moves a joint by its mean velocity. A spring that is held from the start would gain energy.
+  const double ahead = integrator_ == mjINT_RK4 ? model_->opt.timestep / 2 : 0;
+  const double position = data_->qpos[model_->jnt_qposadr[state.motor.joint]] + (ahead * velocity);
   return law.effort + (state.kp * (law.position - position)) +
          (state.kd * (law.velocity - velocity)) -
          (state.implicit_kp * model_->opt.timestep * velocity);
@@ -261,7 +263,14 @@ double Motors::WantedVelocity(const State& state) const {
   double wanted = state.law ? state.law->velocity : 0;
   if (!state.law || state.law->mode == JointLaw::kPosition) {
     const double target = data_->ctrl[model_->actuator_ctrladr[motor.actuator]];
-    wanted += std::abs(target) <= mjMAXVAL ? approach(target - position) : 0;
+    const double distance = std::abs(target) <= mjMAXVAL ? target - position : 0;
+    const double back = approach(distance);
+    if (wanted * distance >= 0) {
+      wanted += back;
+    } else {  // It has passed its target. The velocity must not carry it on and on.
+      const double fading = wanted + (rate * distance);
+      wanted = wanted > 0 ? std::max(fading, back) : std::min(fading, back);
+    }
   }
   if (limited) {
     wanted =
