@@ -40,6 +40,7 @@ GENERAL = {
     "model.self_collision": "false turns off contacts within the robot.",
     "model.gain_scale": "Multiplies actuator gains and force ranges.",
     "model.package_paths": "More folders to find package:// in, comma-separated.",
+    "model.gazebo": "Whether the file's Gazebo sensors and plugins are honoured.",
     "MujocoPlugins.names": "The plugins to load, comma-separated.",
 }
 

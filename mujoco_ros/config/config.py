@@ -25,13 +25,12 @@ class PluginEntry:
     name: str
     type: str
     settings: Layer
-    origin: str  # The file that names it, if any.
-    folder: Path | None = None  # That file's folder, in which its module may lie.
+    named_by: Entry
+    folder: Path | None = None  # That of the file that names it, in which its module may lie.
 
     @property
     def place(self) -> str:
-        key = f"{PLUGINS}.{self.name}"
-        return f"{self.origin}: {key}" if self.origin else key
+        return self.named_by.place(f"{PLUGINS}.{self.name}")
 
 
 def _options(layer: Layer) -> Patch:
@@ -45,19 +44,33 @@ def _options(layer: Layer) -> Patch:
     return patch
 
 
+def _listed(layer: Layer) -> Entry:
+    return layer.get(PLUGIN_NAMES) or Entry(None, "", Path(), implied=True)
+
+
+def _plugin_names(layer: Layer) -> list[str]:
+    return [str(name) for name in values.as_list(_listed(layer).value or "") if name != ""]
+
+
+def stray_plugin_keys(layer: Layer, more_names: Sequence[str] = ()) -> list[str]:
+    """The settings for plugins that are not listed."""
+    known = {*_plugin_names(layer), *more_names, "names"}
+    keys = layers.below(layer, PLUGINS)
+    return [f"{PLUGINS}.{key}" for key in keys if key.partition(".")[0] not in known]
+
+
 def _plugins(layer: Layer) -> tuple[PluginEntry, ...]:
     if PLUGINS in layer:
         raise ConfigError(f"{layer[PLUGINS].place(PLUGINS)}: must be a list of plugins")
-    listed = layer.get(PLUGIN_NAMES, Entry(None, "", Path()))
-    names = [str(name) for name in values.as_list(listed.value or "") if name != ""]
+    listed, names = _listed(layer), _plugin_names(layer)
     if len(set(names)) < len(names):
         raise ConfigError(f"{listed.place(PLUGIN_NAMES)}: a name stands twice")
-    for key, entry in layers.below(layer, PLUGINS).items():
-        if (name := key.partition(".")[0]) not in (*names, "names"):
-            raise ConfigError(
-                f"{entry.place(f'{PLUGINS}.{key}')}: no such plugin;"
-                f" {PLUGIN_NAMES} has {nearest(name, names)}"
-            )
+    # Without a list of the user's, the model's tags may yet bring such a plugin.
+    for key in () if listed.implied else stray_plugin_keys(layer):
+        raise ConfigError(
+            f"{layer[key].place(key)}: no such plugin;"
+            f" {PLUGIN_NAMES} has {nearest(key.split('.')[1], names)}"
+        )
     plugins = []
     for name in names:
         settings = layers.below(layer, f"{PLUGINS}.{name}")
@@ -65,7 +78,7 @@ def _plugins(layer: Layer) -> tuple[PluginEntry, ...]:
         type_name = name if kind is listed else str(kind.value)
         from_file = os.path.isfile(kind.folder / Path(kind.origin).name)
         folder = kind.folder if from_file else None
-        plugins.append(PluginEntry(name, type_name, settings, kind.origin, folder))
+        plugins.append(PluginEntry(name, type_name, settings, kind, folder))
     return tuple(plugins)
 
 
@@ -88,6 +101,22 @@ class Config:
 
     def changed(self, layer: Layer) -> "Config":
         return Config.of(layers.merge([self.layer, layer]))
+
+    @property
+    def lists_plugins(self) -> bool:
+        return not _listed(self.layer).implied
+
+    def completed(self, beneath: Layer, plugins: Sequence[str]) -> "Config":
+        """With settings that count where it has none, and with these plugins after its own."""
+        names = list(dict.fromkeys([*_plugin_names(self.layer), *plugins]))
+        listed = replace(_listed(self.layer), value=names, implied=False)
+        own = {key: entry for key, entry in self.layer.items() if key != PLUGIN_NAMES}
+        return Config.of(layers.merge([layers.implied(beneath), own]) | {PLUGIN_NAMES: listed})
+
+    def without_implied(self) -> "Config":
+        """What is left to the user of a completed config, apart from its plugins."""
+        keys = [key for key, entry in self.layer.items() if entry.implied or PLUGINS in key]
+        return self.without(keys)
 
     def without(self, keys: Sequence[str]) -> "Config":
         return Config.of({key: entry for key, entry in self.layer.items() if key not in keys})

@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,20 @@ _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 @dataclass(frozen=True)
 class Entry:
-    """A value as it was given. `origin` names its file; relative paths start from `folder`."""
+    """A value as it was given. `origin` names its file; relative paths start from `folder`.
+
+    One that is `implied` is not the user's: it is a default, or comes from a model's tags.
+    `section` is what stands before its key in that file.
+    """
 
     value: Any
     origin: str
     folder: Path
+    implied: bool = False
+    section: str = ""
 
     def place(self, key: str) -> str:
-        return f"{self.origin}: {key}" if self.origin else key
+        return f"{self.origin}: {self.section}{key}" if self.origin else f"{self.section}{key}"
 
 
 Layer = dict[str, Entry]
@@ -42,6 +48,14 @@ def below(layer: Layer, section: str) -> Layer:
     return {
         key.removeprefix(prefix): entry for key, entry in layer.items() if key.startswith(prefix)
     }
+
+
+def implied(layer: Layer) -> Layer:
+    return {key: replace(entry, implied=True) for key, entry in layer.items()}
+
+
+def default_plugins() -> Layer:
+    return implied(flatten({PLUGIN_NAMES: ["joint_states", "joint_control", "sensors"]}))
 
 
 def _plugin_list(items: list[Any], where: str) -> dict[str, Any]:

@@ -19,6 +19,7 @@ _SCALARS: dict[Any, Callable[[object], object]] = {
     float: values.as_float,
     str: values.as_text,
 }
+_NOWHERE = Entry(None, "", Path())
 _SEPARATORS: dict[type, str] = {
     str: values.BETWEEN_NAMES,
     Path: values.BETWEEN_NAMES,
@@ -126,7 +127,7 @@ def _insert(tree: dict[str, Any], path: list[str], leaf: Any, entry: Entry) -> N
         tree[path[-1]] = value
 
 
-def _explain(error: ValidationError, layer: Layer, prefix: str, origin: str) -> str:
+def _explain(error: ValidationError, layer: Layer, prefix: str, blame: Entry) -> str:
     first = error.errors()[0]
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     message = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
@@ -134,16 +135,20 @@ def _explain(error: ValidationError, layer: Layer, prefix: str, origin: str) -> 
         message = "needs more values" if key in layer else "is required"
     related = [entry for name, entry in layer.items() if name.startswith(key)]
     related = related or list(layer.values())
-    entry = layer.get(key) or (related[-1] if related else Entry(None, origin, Path()))
+    entry = layer.get(key) or (related[-1] if related else blame)
     got = f" (got {values.show(entry.value)})" if key in layer else ""
     return f"{entry.place((prefix + key).rstrip('.'))}: {message}{got}"
 
 
 def build(
-    model: type[Model], layer: Layer, prefix: str = "", also: Iterable[str] = (), origin: str = ""
+    model: type[Model],
+    layer: Layer,
+    prefix: str = "",
+    also: Iterable[str] = (),
+    blame: Entry = _NOWHERE,
 ) -> Model:
-    """`prefix` goes before keys in messages; `also` are further names to suggest; `origin` is
-    the file to blame for a missing key."""
+    """`prefix` goes before keys in messages; `also` are further names to suggest; `blame` gives
+    the place of a missing key."""
     tree: dict[str, Any] = {}
     for key, entry in layer.items():
         try:
@@ -153,4 +158,4 @@ def build(
     try:
         return model.model_validate(tree)
     except ValidationError as error:
-        raise ConfigError(_explain(error, layer, prefix, origin)) from None
+        raise ConfigError(_explain(error, layer, prefix, blame)) from None

@@ -163,6 +163,9 @@ class ModelSettings(Section):
     gain_scale: Positive = _setting(1.0, "Multiplies actuator gains and force ranges.")
     package_paths: tuple[Path, ...] = _setting((), "More folders to find `package://` in.")
     xacro_args: dict[str, str] = _setting({}, "Arguments for xacro.")
+    gazebo: bool | None = _setting(
+        None, "Honour the file's sensors and plugins. If unset: unless the config lists plugins."
+    )
     cameras: dict[str, AddedCamera] = _setting({}, "Cameras to add.")
 
 

@@ -1,7 +1,7 @@
 """The load of a whole model: from its files and the settings to an active scene."""
 
 from mujoco_ros.cameras.camera_set import CameraSet
-from mujoco_ros.config.config import Config
+from mujoco_ros.config.config import Config, stray_plugin_keys
 from mujoco_ros.config.options import Patch, write_options
 from mujoco_ros.core.live_config import ModelConfig, keys_naming_nothing
 from mujoco_ros.core.scene import Origin, Parts, Scene
@@ -11,8 +11,9 @@ from mujoco_ros.errors import ConfigError, ModelError, StateError
 from mujoco_ros.model.assembly import Assembly
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
-from mujoco_ros.model.reader import compile_model
+from mujoco_ros.model.reader import compile_model, open_model
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.tagged import read_tags, with_tags
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
 from mujoco_ros.plugin.registry import find_classes
@@ -81,9 +82,14 @@ class ModelLoad:
     def prepare(self, containment: Containment) -> None:
         config = self._server.config.read_again()
         origin = _choose(config, self._asked, self._old_origin, self._is_first)
+        find_classes(config.plugins)  # A mistyped one is refused before the model is read.
+        document = open_model(origin.source, config.settings.model, containment)
+        tags = read_tags(document, config)
+        self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
+        config = with_tags(config.without(self._skipped), tags, document)
         self._create_plugins(config)
         model, description = compile_model(
-            origin.source,
+            document,
             config.settings.model,
             self._host.spec_editor(),
             origin.foreign,
@@ -92,6 +98,8 @@ class ModelLoad:
             config.settings.initial_joint_positions.joint_map,
         )
         containment.check()
+        if description is not None:
+            description.note_tags(tags)
         for warning in description.warnings if description else ():
             self._server.log.warning("%s: %s", origin.source, warning)
         with origin.source.blamed():
@@ -103,6 +111,12 @@ class ModelLoad:
         containment.check()
         self._skipped += self._host.load(lenient=origin.foreign)
         self._scene.serve()
+
+    def _passable(self, keys: list[str], origin: Origin) -> list[str]:
+        """Of settings that name what the model lacks, those that are no mistake. What was set while
+        running may name an entity that was spawned, and is gone now."""
+        config = self._server.config
+        return [key for key in keys if origin.foreign or config.was_set_while_running(key)]
 
     def _create_plugins(self, config: Config) -> None:
         server, host = self._server, self._host
@@ -118,13 +132,9 @@ class ModelLoad:
         self, origin: Origin, world: World, description: Description | None, wanted: Config
     ) -> Scene:
         server = self._server
-        # What was set while running may name an entity that was spawned, and is gone now.
-        self._skipped = [
-            key
-            for key in keys_naming_nothing(wanted, world.names)
-            if origin.foreign or server.config.was_set_while_running(key)
-        ]
-        config = wanted.without(self._skipped)
+        naming_nothing = self._passable(keys_naming_nothing(wanted, world.names), origin)
+        config = wanted.without(naming_nothing)
+        self._skipped += naming_nothing
         self._skipped += description.skipped if description else []
         if not origin.foreign:
             _check_mocap_bodies(world, config)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import mujoco
 
 from mujoco_ros.model import library
+from mujoco_ros.model.gazebo.tags import Tags
 from mujoco_ros.model.joint_drive import JointDrive
 
 
@@ -36,6 +37,11 @@ class Description:
     with_servos: bool = False
     drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.
     roles: dict[str, Role] = field(default_factory=dict)
+    tags: Tags = field(default_factory=Tags)
+
+    def note_tags(self, tags: Tags) -> None:
+        self.tags = tags
+        self.warnings += tags.warnings
 
     def compile(self) -> mujoco.MjModel:
         """MuJoCo's warnings join ours, but for one about saving, which is never done."""

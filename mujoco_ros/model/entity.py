@@ -7,7 +7,7 @@ from mujoco_ros.errors import ModelError
 from mujoco_ros.model import placement
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
-from mujoco_ros.model.reader import read_description
+from mujoco_ros.model.reader import describe, open_model
 from mujoco_ros.model.source import ModelSource
 
 _PLANE = mujoco.mjtGeom.mjGEOM_PLANE
@@ -32,7 +32,7 @@ def read_entity(
 ) -> Description:
     """A URDF floats, unless its root link is `world`. MJCF stays as it is written."""
     containment = containment or Containment()
-    description = read_description(source, settings, containment)
+    description, _ = describe(open_model(source, settings, containment), settings, containment, ())
     spec = description.spec
     if not spec.worldbody.bodies and all(geom.type == _PLANE for geom in spec.worldbody.geoms):
         raise ModelError(f"{source}: it has no body or geom to spawn")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 
 import mujoco
 
@@ -10,6 +11,7 @@ from mujoco_ros.errors import ModelError
 from mujoco_ros.model import assets, trial
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description, check_names
+from mujoco_ros.model.document import Document
 from mujoco_ros.model.failures import FormatError, SyntaxFaultError
 from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.load_options import apply_load_options
@@ -28,29 +30,37 @@ def _root_tag(content: bytes) -> str:
     return found[1].decode() if found else ""
 
 
-def read_description(
-    source: ModelSource, settings: ModelSettings, containment: Containment
-) -> Description:
-    """As the file has it: without load options. XML is told apart by its root, not its suffix."""
+def _describe_mjcf(source: ModelSource, _: ModelSettings, containment: Containment) -> Description:
+    return Description(read_mjcf(source, containment))
+
+
+def _describe_usd(source: ModelSource, _: ModelSettings, containment: Containment) -> Description:
+    return read_usd(source, containment)
+
+
+def open_model(source: ModelSource, settings: ModelSettings, containment: Containment) -> Document:
+    """XML is told apart by its root, not by its suffix."""
     containment.check()
     source.require_file()
+    if source.suffix == ".mjb":
+        return Document(source, None)
     if source.suffix in USD_SUFFIXES:
-        return read_usd(source, containment)
+        return Document(source, partial(_describe_usd, source))
     if source.suffix in ARCHIVE_SUFFIXES:
-        return Description(read_mjcf(source, containment))
+        return Document(source, partial(_describe_mjcf, source))
     content = source.content()
     root = _root_tag(content)
     if root == "robot":
-        from mujoco_ros.model.urdf.reader import read_urdf  # Other models start sooner without.
+        from mujoco_ros.model.urdf.reader import open_urdf  # Other models start sooner without.
 
-        return read_urdf(source, content, settings, containment)
+        return open_urdf(source, content, settings, containment)
     if root != "mujoco":
         if root or source.suffix not in ("", *XML_SUFFIXES):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
             raise FormatError(f"{source}: {found}; {_FORMATS}")
         emptiness = "" if content else "empty, so it is "
         raise SyntaxFaultError(f"{source}: it is {emptiness}not XML; {_FORMATS}")
-    return Description(read_mjcf(source, containment))
+    return Document(source, partial(_describe_mjcf, source))
 
 
 def _read_binary(source: ModelSource, containment: Containment) -> mujoco.MjModel:
@@ -70,8 +80,21 @@ def _with_driven(wheels: Collection[str], settings: ModelSettings) -> ModelSetti
     return settings.model_copy(update={"joints": joints})
 
 
+def describe(
+    document: Document, settings: ModelSettings, containment: Containment, wheels: Collection[str]
+) -> tuple[Description, bool]:
+    """As the file has it, and whether it is a URDF that those wheels move over the ground."""
+    if document.describe is None:
+        raise FormatError(f"{document.source}: a compiled MJB file cannot be part of another model")
+    if settings.drives == "servo":
+        wheels = ()
+    description = document.describe(_with_driven(wheels, settings), containment)
+    has_wheels = description.is_urdf and any(wheel in description.roles for wheel in wheels)
+    return description, has_wheels and not description.anchored
+
+
 def compile_model(
-    source: ModelSource,
+    document: Document,
     settings: ModelSettings,
     edit: Callable[[mujoco.MjSpec], None] | None = None,
     lenient: bool = False,
@@ -83,16 +106,13 @@ def compile_model(
     `wheels` are the joints by which plugins drive the robot over the ground. `initial` has the
     positions in which joints start, so that a floating robot is set down in that pose."""
     containment = containment or Containment()
-    if source.suffix == ".mjb":
-        source.require_file()
+    source = document.source
+    if document.describe is None:
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
         return _read_binary(source, containment), None
-    if settings.drives == "servo":
-        wheels = ()
-    description = read_description(source, _with_driven(wheels, settings), containment)
-    is_mobile = description.is_urdf and any(wheel in description.roles for wheel in wheels)
-    if is_mobile and settings.base == "model" and not description.anchored:
+    description, is_mobile = describe(document, settings, containment, wheels)
+    if is_mobile and settings.base == "model":
         settings = settings.model_copy(update={"base": "floating"})
     with source.blamed():
         apply_load_options(description, settings, lenient, containment, initial)

@@ -7,7 +7,7 @@ import mujoco
 from pydantic import BaseModel
 
 from mujoco_ros.config.config import Config
-from mujoco_ros.errors import UnknownNameError
+from mujoco_ros.errors import MujocoRosError, UnknownNameError
 from mujoco_ros.plugin.hosted import HostedPlugin
 from mujoco_ros.plugin.receivers import Receivers
 from mujoco_ros.plugin.registry import find_classes, read_settings
@@ -47,13 +47,15 @@ class PluginHost:
             hosted.call_or_refuse("edit_spec", spec)
 
     def load(self, lenient: bool) -> list[str]:
-        """If `lenient`, plugins that name what the model lacks are left out; it says which."""
+        """If `lenient`, plugins that name what the model lacks are left out. So is one that
+        a tag has brought, and that does not work. It says which."""
         skipped = []
         for hosted in list(self.plugins):
             try:
                 hosted.load()
-            except UnknownNameError as error:
-                if not lenient:
+            except MujocoRosError as error:
+                lacks_names = lenient and isinstance(error, UnknownNameError)
+                if not (lacks_names or hosted.entry.named_by.implied):
                     raise
                 skipped.append(str(error))
                 self.plugins.remove(hosted)

@@ -80,5 +80,5 @@ def _locate(entry: PluginEntry, target: str) -> str:
 def read_settings(kind: type[Plugin], entry: PluginEntry) -> BaseModel:
     """The entry's settings, checked against the `Config` of its class."""
     return schema.build(
-        kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.", origin=entry.origin
+        kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.", blame=entry.named_by
     )

@@ -38,6 +38,10 @@ class PluginRos:
         self._own: list[Receiver] = []
         self.node = endpoints.node if endpoints else None
 
+    def frame(self, name: str) -> str:
+        """A frame as it stands in a message: after the namespace of the plugin's entity."""
+        return name
+
     @staticmethod
     def topic_part(name: str) -> str:
         """A name from the model, as it can stand in a topic name."""

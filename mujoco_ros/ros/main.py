@@ -24,7 +24,6 @@ from mujoco_ros.ros import transport
 from mujoco_ros.ros.node import ServerNode
 from mujoco_ros.viewer import link
 
-_DEFAULT_PLUGINS = {"MujocoPlugins": {"names": ["joint_states", "joint_control", "sensors"]}}
 _DEMO = "package://mujoco_ros/config/demo.yaml"
 
 
@@ -53,7 +52,7 @@ def _sources(node: ServerNode, arguments: dict[str, str], ros_arguments: list[st
     )
     if not files and not names_a_model and "--params-file" not in ros_arguments:
         files = [paths.resolve(_DEMO, Path())]
-    return Sources(layers.flatten(_DEFAULT_PLUGINS), tuple(files), overrides, node=name)
+    return Sources(layers.default_plugins(), tuple(files), overrides, node=name)
 
 
 def _return_free_memory() -> None:

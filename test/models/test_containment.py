@@ -10,11 +10,10 @@ from pathlib import Path
 
 import mujoco
 import pytest
+from support.reading import compiled
 
 from mujoco_ros import ModelError, StateError, limits
-from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.reader import compile_model
 from mujoco_ros.model.source import ModelSource
 
 XACRO = '<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">{}</robot>'
@@ -28,7 +27,7 @@ ENTITIES = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in
 
 
 def load(path, containment=None, **settings):
-    return compile_model(ModelSource(path), ModelSettings(**settings), containment=containment)
+    return compiled(ModelSource(path), containment, **settings)
 
 
 def chain(length):

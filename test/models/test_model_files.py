@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from support.reading import compiled
 
 from mujoco_ros import ModelError
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.entity import read_entity
-from mujoco_ros.model.reader import compile_model
 from mujoco_ros.model.source import ModelSource
 
 PART = '<mujoco><compiler meshdir="m"/><asset><mesh file="part.stl"/></asset><worldbody><body name="part"><geom type="mesh" mesh="part"/></body></worldbody></mujoco>'
@@ -30,7 +30,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def load(path):
-    return compile_model(ModelSource(path), ModelSettings())
+    return compiled(ModelSource(path))
 
 
 def cube(side):
@@ -157,7 +157,7 @@ def test_a_declared_encoding_counts_for_files_and_not_for_text(write, encoding):
     write("inner.xacro", text.encode(encoding))
     outer = write("outer.xacro", XACRO % b'<xacro:include filename="inner.xacro"/>')
     assert load(outer)[0].body(1).name == "é"
-    assert compile_model(ModelSource.of_text(text), ModelSettings())[0].body(1).name == "é"
+    assert compiled(ModelSource.of_text(text))[0].body(1).name == "é"
 
 
 def test_an_undeclared_encoding_is_named_with_its_line(write):

@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from support.reading import compiled
 from support.robots import pendulum
 from support.urdf import BOX, INERTIAL
 
 from mujoco_ros import ModelError, Pose, limits
-from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.model.reader import compile_model
 from mujoco_ros.model.source import ModelSource
 
 CUBE = trimesh.creation.box([0.2] * 3).export(file_type="stl")
@@ -31,7 +30,7 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def load(write):
     def load(text, name="robot.urdf", **settings):
-        return compile_model(ModelSource(write(name, text)), ModelSettings(**settings))
+        return compiled(ModelSource(write(name, text)), **settings)
 
     return load
 

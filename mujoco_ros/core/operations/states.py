@@ -13,7 +13,7 @@ from mujoco_ros.errors import ModelError, StateError
 from mujoco_ros.model.assembly import Assembly
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.entity import read_entity
-from mujoco_ros.model.reader import compile_model
+from mujoco_ros.model.reader import compile_model, open_model
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.saved import migration, saved_state
 from mujoco_ros.sim.saved.saved_state import SavedState
@@ -57,9 +57,10 @@ class _Migration:
 
     def _with_servos(self, containment: Containment) -> World:
         scene, assembly = self._scene, self._assembly
-        settings = scene.config.effective.settings.model.model_copy(update={"drives": "servo"})
-        edit = scene.host.spec_editor()
-        model, base = compile_model(scene.origin.source, settings, edit, True, containment)
+        settings = scene.config.effective.without_implied().settings.model
+        settings = settings.model_copy(update={"drives": "servo"})
+        document = open_model(scene.origin.source, settings, containment)
+        model, base = compile_model(document, settings, scene.host.spec_editor(), True, containment)
         assert base is not None
         if scene.parts.ids is not None:
             of_entities = ModelSettings(package_paths=settings.package_paths, drives="servo")

@@ -1,7 +1,9 @@
 """MuJoCo's own parser reads the tree of links and joints. What stock URDFs trip it on, their
 meshes and inertias, is left out of its input and added afterwards."""
 
+from functools import partial
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import mujoco
 
@@ -9,6 +11,7 @@ from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.model import trial
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
+from mujoco_ros.model.document import Document
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf import inertia
 from mujoco_ros.model.urdf.document import about, read_document
@@ -25,10 +28,16 @@ from mujoco_ros.model.urdf.servos import add_servos
 from mujoco_ros.model.urdf.skeleton import read_skeleton, with_token_masses
 
 
-def read_urdf(
+def open_urdf(
     source: ModelSource, content: bytes, settings: ModelSettings, containment: Containment
-) -> Description:
+) -> Document:
     robot = read_document(source, content, settings, containment)
+    return Document(source, partial(read_urdf, source, robot), robot)
+
+
+def read_urdf(
+    source: ModelSource, robot: Element, settings: ModelSettings, containment: Containment
+) -> Description:
     with_servos = settings.drives == "servo"
     if not with_servos:
         quaternions_to_angles(source, robot)

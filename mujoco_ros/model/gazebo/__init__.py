@@ -1,0 +1,1 @@
+"""Gazebo's sensors and plugins, in URDF and in SDF, as our ordinary settings."""
