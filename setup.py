@@ -24,6 +24,8 @@ PLUGINS = {
     "joint_trajectory": "joint_trajectory:JointTrajectory",
     "gripper": "gripper:Gripper",
     "diff_drive": "diff_drive:DiffDrive",
+    "ackermann_drive": "ackermann_drive:AckermannDrive",
+    "planar_move": "planar_move:PlanarMove",
     "sensors": "sensors:Sensors",
     "laser": "laser:Laser",
     "mocap": "mocap:Mocap",

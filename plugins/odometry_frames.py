@@ -47,18 +47,13 @@ def world_to_odometry(context: PluginContext, data: mujoco.MjData) -> list[Trans
     return list(found.values())
 
 
-def send_footprint(
-    source: OdometrySource, data: mujoco.MjData, frames: tuple[str, str], wheel: int, radius: float
-) -> None:
-    """`frames` are the base frame and a new one, which lies below it where the wheel joint's
-    wheel meets the ground."""
+def send_footprint(context: PluginContext, frames: tuple[str, str], height: float) -> None:
+    """`frames` are the base frame and a new one, which lies that far below it."""
     base, footprint = frames
-    if footprint in source.context.names.ids("body"):
+    if footprint in context.names.ids("body"):
         raise ConfigError(
             f"footprint_frame_id: the model has a body '{footprint}' already;"
             " give it as base_frame_id instead"
         )
-    up = data.xmat[source.base_body].reshape(3, 3)[:, 2]
-    height = (data.xpos[source.base_body] - data.xanchor[wheel]) @ up + radius
-    position = (0.0, 0.0, -round(float(height), 9))  # The same in every pose, to the last bit.
-    source.context.ros.static_transform(Transform(base, footprint, position, (1, 0, 0, 0)))
+    position = (0.0, 0.0, -round(height, 9))  # The same in every pose, to the last bit.
+    context.ros.static_transform(Transform(base, footprint, position, (1, 0, 0, 0)))

@@ -1,4 +1,4 @@
-"""The geometry of a base that steers by the speeds of its left and its right wheels."""
+"""The geometry of a base on wheels."""
 
 import mujoco
 import numpy as np
@@ -9,6 +9,7 @@ from mujoco_ros import ConfigError
 Floats = NDArray[np.float64]
 _GEOM = mujoco.mjtGeom
 _ROUND = [int(_GEOM.mjGEOM_SPHERE), int(_GEOM.mjGEOM_CYLINDER), int(_GEOM.mjGEOM_ELLIPSOID)]
+_LEAST_ALIGNMENT = 0.15  # Of an axle with the y axis, as a cosine. A wheel may be steered.
 
 
 def _chassis(model: mujoco.MjModel, joints: list[int]) -> int:
@@ -17,6 +18,14 @@ def _chassis(model: mujoco.MjModel, joints: list[int]) -> int:
     while len(bodies) > 1:
         bodies = bodies - {max(bodies)} | {int(model.body_parentid[max(bodies)])}
     return int(model.body_weldid[min(bodies)]) or min(bodies)
+
+
+def hangs_from(model: mujoco.MjModel, joint: int, other: int) -> bool:
+    """Whether `other` lies between `joint` and the world."""
+    dof = model.dof_parentid[model.jnt_dofadr[joint]]
+    while dof > model.jnt_dofadr[other]:
+        dof = model.dof_parentid[dof]
+    return bool(dof == model.jnt_dofadr[other])
 
 
 class Wheelbase:
@@ -30,17 +39,18 @@ class Wheelbase:
     ) -> None:
         self._model = model
         self._data = data
-        self._joints = joints
+        self.joints = joints
         self.chassis = _chassis(model, joints)
         self._axes = data.xmat[self.chassis].reshape(3, 3)[:, :2]
+        self._up = data.xmat[self.chassis].reshape(3, 3)[:, 2]
         alignment = data.xaxis[joints] @ self._axes[:, 1]
-        if np.abs(alignment).min() < 0.5:
+        if np.abs(alignment).min() < _LEAST_ALIGNMENT:
             raise ConfigError(
                 "the wheels must turn about the base's y axis, with x pointing forward"
             )
         self.signs = np.sign(alignment)
         self.is_left = np.arange(len(joints)) < left_count
-        self._places = np.array([self._place_of(joint) for joint in joints]) @ self._axes
+        self.places = np.array([self.place_of(joint) for joint in joints])
 
     def _round_geoms(self, joint: int) -> NDArray[np.intp]:
         model = self._model
@@ -56,35 +66,66 @@ class Wheelbase:
         }
         return max(sizes, key=sizes.__getitem__, default=None)
 
-    def _place_of(self, joint: int) -> Floats:
+    def in_plane(self, points: Floats) -> Floats:
+        """Points of the world, along the chassis's x and y axes."""
+        return points @ self._axes
+
+    def place_of(self, joint: int) -> Floats:
         """The tread may lie anywhere along the axle."""
         anchor, axis = self._data.xanchor[joint], self._data.xaxis[joint]
         tread = self._tread(joint)
         along = 0.0 if tread is None else (self._data.geom_xpos[tread] - anchor) @ axis
-        place: Floats = anchor + along * axis
-        return place
+        return self.in_plane(anchor + along * axis)
+
+    def _bottom(self, joint: int) -> float:
+        """The height of its lowest point. Without a round geom, that of its axle."""
+        tread = self._tread(joint)
+        radius = 0.0 if tread is None else self._model.geom_size[tread, 0]
+        return float(self._data.xanchor[joint] @ self._up - radius)
+
+    def other_wheels(self) -> list[int]:
+        """The chassis's other level, endless hinges whose round geom stands on the ground too."""
+        model, first = self._model, self.joints[0]
+        tree = model.dof_treeid[model.jnt_dofadr]
+        is_endless = ~model.jnt_limited.astype(bool) | (np.ptp(model.jnt_range, axis=1) > 100)
+        is_hinge = model.jnt_type == int(mujoco.mjtJoint.mjJNT_HINGE)
+        is_level = np.abs(self._data.xaxis @ self._up) < 0.2
+        candidates = np.flatnonzero((tree == tree[first]) & is_hinge & is_endless & is_level)
+        ground = self._bottom(first)
+        return [
+            joint
+            for joint in candidates.tolist()
+            if joint not in self.joints
+            and (tread := self._tread(joint)) is not None
+            and self._bottom(joint) < ground + model.geom_size[tread, 0] / 2
+        ]
+
+    def above_axle(self, body: int) -> float:
+        """The height of that body's origin."""
+        return float((self._data.xpos[body] - self._data.xanchor[self.joints[0]]) @ self._up)
 
     def by_side(self, values: Floats) -> list[float]:
         """The means of the left and of the right wheels' values."""
         return [float(values[self.is_left].mean()), float(values[~self.is_left].mean())]
 
     def radius(self) -> float:
-        if (tread := self._tread(self._joints[0])) is None:
+        if (tread := self._tread(self.joints[0])) is None:
             raise ConfigError("the wheel has no round geom to measure; set wheel_radius")
         return float(self._model.geom_size[tread, 0])
 
     def separation(self) -> float:
-        left, right = self.by_side(self._places[:, 1])
+        left, right = self.by_side(self.places[:, 1])
         return round(left - right, 9)
 
     def skid_factor(self) -> float:
         """Wheels ahead of and behind the middle slide sideways in a turn. With dry friction, the
         base then turns as if its sides were this many times as far apart."""
-        squares = ((self._places - self._places.mean(axis=0)) ** 2).sum(axis=0)
+        squares = ((self.places - self.places.mean(axis=0)) ** 2).sum(axis=0)
         return round(1 + float(squares[0] / squares[1]), 9) if squares[1] else 1.0
 
-    def offset_of(self, body: int) -> tuple[float, float]:
-        """Of that body's origin from the point about which the base turns."""
-        middle = np.array([np.mean(self.by_side(self._places[:, axis])) for axis in (0, 1)])
-        ahead, left = np.round(self._data.xpos[body] @ self._axes - middle, 9).tolist()
+    def offset_of(self, body: int, pivot: Floats | None = None) -> tuple[float, float]:
+        """Of that body's origin from a pivot, which is the wheels' middle unless it is given."""
+        if pivot is None:
+            pivot = np.array([np.mean(self.by_side(self.places[:, axis])) for axis in (0, 1)])
+        ahead, left = np.round(self.in_plane(self._data.xpos[body]) - pivot, 9).tolist()
         return ahead, left

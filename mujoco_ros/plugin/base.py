@@ -25,6 +25,10 @@ class Plugin:
         """The joints by which it drives the robot over the ground. A URDF then floats."""
         return ()
 
+    def moves_base(self) -> bool:
+        """Whether it pushes the robot's base itself, and not through wheels. A URDF then floats."""
+        return False
+
     def edit_spec(self, spec: mujoco.MjSpec) -> None:
         """Changes the model before it is compiled."""
 
