@@ -25,10 +25,12 @@ from mujoco_ros.config.settings import (
     ModelSettings,
     Settings,
 )
+from mujoco_ros_plugins.mobile_base import MobileBaseSettings
 
 DOCS = Path(__file__).resolve().parent
 POINTS = importlib.metadata.entry_points(group="mujoco_ros.plugins")
 PLUGINS = {at.name: at.load().Config for at in POINTS if at.value.startswith("mujoco_ros_plugins")}
+OF_EVERY_PLUGIN = ("namespace", "gains.<name>.p", "gains.<name>.d")
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -87,10 +89,11 @@ def limits_table() -> str:
 
 def render(name: str) -> str:
     if name in PLUGINS:
-        return settings_table(
-            PLUGINS[name], without=("namespace", "gains.<name>.p", "gains.<name>.d")
-        )
+        is_base = issubclass(PLUGINS[name], MobileBaseSettings)
+        shared = [key for key, _ in fields_of(MobileBaseSettings)] if is_base else []
+        return settings_table(PLUGINS[name], without=(*OF_EVERY_PLUGIN, *shared))
     others = {
+        "mobile_base": lambda: settings_table(MobileBaseSettings, without=OF_EVERY_PLUGIN),
         "settings": server_table,
         "options": options_table,
         "limits": limits_table,

@@ -8,9 +8,9 @@ import mujoco
 
 from mujoco_ros import Access, RequestError, Stage, Transform, messages
 from mujoco_ros_plugins import odometry_frames
+from mujoco_ros_plugins.motion import Limits, Motion
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, setting
-from mujoco_ros_plugins.motion import Limits, Motion
 
 _Diagonal = tuple[float, float, float, float, float, float]
 _PLANAR_VARIANCES = (1e-3, 1e-3, 1e6, 1e6, 1e6, 1e-2)

@@ -78,4 +78,5 @@ class Steering:
         ahead, left = self._places.T
         along = 1 - curvature * left
         steered = np.hypot(along, curvature * ahead) - curvature * self._arms
-        return np.where(self._is_steered, steered, along)
+        ratios: Floats = np.where(self._is_steered, steered, along)
+        return ratios

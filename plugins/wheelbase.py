@@ -68,7 +68,8 @@ class Wheelbase:
 
     def in_plane(self, points: Floats) -> Floats:
         """Points of the world, along the chassis's x and y axes."""
-        return points @ self._axes
+        places: Floats = points @ self._axes
+        return places
 
     def place_of(self, joint: int) -> Floats:
         """The tread may lie anywhere along the axle."""

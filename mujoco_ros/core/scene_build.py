@@ -96,6 +96,7 @@ class ModelLoad:
             containment,
             self._host.wheels(),
             config.settings.initial_joint_positions.joint_map,
+            self._host.moves_base(),
         )
         containment.check()
         if description is not None:

@@ -13,6 +13,7 @@ from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description, check_names
 from mujoco_ros.model.document import Document
 from mujoco_ros.model.failures import FormatError, SyntaxFaultError
+from mujoco_ros.model.grip import warn_of_slipping
 from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.load_options import apply_load_options
 from mujoco_ros.model.mjcf import ARCHIVE_SUFFIXES, read_mjcf
@@ -81,16 +82,25 @@ def _with_driven(wheels: Collection[str], settings: ModelSettings) -> ModelSetti
 
 
 def describe(
-    document: Document, settings: ModelSettings, containment: Containment, wheels: Collection[str]
+    document: Document,
+    settings: ModelSettings,
+    containment: Containment,
+    wheels: Collection[str],
+    moves_base: bool = False,
 ) -> tuple[Description, bool]:
-    """As the file has it, and whether it is a URDF that those wheels move over the ground."""
+    """As the file has it, and whether it is a URDF that moves over the ground: by those wheels, or
+    because a plugin `moves_base` itself."""
     if document.describe is None:
         raise FormatError(f"{document.source}: a compiled MJB file cannot be part of another model")
     if settings.drives == "servo":
         wheels = ()
+        moves_base = False
     description = document.describe(_with_driven(wheels, settings), containment)
     has_wheels = description.is_urdf and any(wheel in description.roles for wheel in wheels)
-    return description, has_wheels and not description.anchored
+    if has_wheels and not moves_base:
+        warn_of_slipping(description, wheels)
+    is_moved = has_wheels or (moves_base and description.is_urdf)
+    return description, is_moved and not description.anchored
 
 
 def compile_model(
@@ -101,6 +111,7 @@ def compile_model(
     containment: Containment | None = None,
     wheels: Collection[str] = (),
     initial: JointPositions | None = None,
+    moves_base: bool = False,
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips settings that name what the model lacks.
     `wheels` are the joints by which plugins drive the robot over the ground. `initial` has the
@@ -111,7 +122,7 @@ def compile_model(
         if edit is not None or settings != ModelSettings():
             raise ModelError(f"{source}: model.* and edit_spec cannot change a compiled MJB file")
         return _read_binary(source, containment), None
-    description, is_mobile = describe(document, settings, containment, wheels)
+    description, is_mobile = describe(document, settings, containment, wheels, moves_base)
     if is_mobile and settings.base == "model":
         settings = settings.model_copy(update={"base": "floating"})
     with source.blamed():

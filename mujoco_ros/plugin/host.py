@@ -38,6 +38,9 @@ class PluginHost:
             wheel for hosted in self.plugins for wheel in hosted.call_or_refuse("driven_wheels")
         ]
 
+    def moves_base(self) -> bool:
+        return any(hosted.call_or_refuse("moves_base") for hosted in self.plugins)
+
     def spec_editor(self) -> Callable[[mujoco.MjSpec], None] | None:
         wanted = any(hosted.overrides("edit_spec") for hosted in self.plugins)
         return self._edit_spec if wanted else None

@@ -22,6 +22,7 @@ from mujoco_ros.ros import transport
 from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.port_registry import PortRegistry
 from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
+from mujoco_ros.ros.endpoints.twist_types import TwistTypes
 from mujoco_ros.ros.services import control_services, edit_services, service
 from mujoco_ros.ros.services.description_topic import DescriptionTopic
 from mujoco_ros.ros.services.lockstep_service import LockstepService
@@ -150,6 +151,7 @@ class ServerNode:
                 "simulation_interfaces is not installed, so its services are not offered"
             )
         DescriptionTopic(server, endpoints, cannot_start)
+        self._closers.append(TwistTypes(self._registry).close)
         self._closers.append(Diagnostics(server, endpoints, self._repeat_clock).close)
 
     def new_scene(self) -> RosSceneTopics:

@@ -9,6 +9,7 @@ from support.models import mjcf, qpos_of
 from support.robots import FOUR_WHEELER, SWIVEL, ros2_control, two_wheeler
 
 from mujoco_ros import Pose
+from mujoco_ros_plugins.motion import Motion
 
 BASES = {
     "plain": two_wheeler(),
@@ -39,7 +40,7 @@ class Base:
 
     def drive(self, forward, turn, seconds):
         """The true place at the end, as a complex number, and the angle that it has turned."""
-        self.plugin.context.submit(lambda *_: self.plugin._drive(forward, turn)).result()
+        self.plugin.context.submit(lambda *_: self.plugin.command(Motion(forward, turn))).result()
         yaws = [0.0]
         for _ in range(2 * seconds):
             self.env.step(250)

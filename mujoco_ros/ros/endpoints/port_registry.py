@@ -3,6 +3,7 @@
 import importlib
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -103,6 +104,19 @@ class PortRegistry:
                 if port.entity is None and not self.rivals(port.family, port.kind, port.name):
                     port.open()
                     port.follow_users()
+
+    def reopen(self, port: Port, open_anew: Callable[[], None]) -> None:
+        """On the executor: replaces the endpoint of a port that stays in use."""
+        with self._lock:
+            if self._closed:
+                return
+            port.destroy()
+            try:
+                open_anew()
+            except Exception as error:  # Something else on the node holds the topic's type.
+                self.host.log.warning("%s cannot change its type: %s", port.name, error)
+                port.open()
+            port.follow_users()
 
     def recount_subscribers(self) -> None:
         """A client may subscribe and ask for steps at once, before its match event is through."""

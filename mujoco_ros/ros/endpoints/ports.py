@@ -158,14 +158,20 @@ class SubscriptionPort(Port):
     """A subscription. Its first messages stay with the middleware until its load is active."""
 
     def open(self) -> None:
-        profile = qos_profile(self.qos, self.kind)
-        self.entity = self.host.dispatcher.subscribe(self.kind, self.name, profile, self._receive)
+        self.open_as(self.kind, None)
+
+    def open_as(self, kind: Any, convert: Callable[[Any], Any] | None) -> None:
+        """`convert` makes a message of that type into one of the port's own."""
+        receive = partial(self._receive, convert)
+        profile = qos_profile(self.qos, kind)
+        self.entity = self.host.dispatcher.subscribe(kind, self.name, profile, receive)
 
     def follow_users(self) -> None:
         if self.entity is not None and self.is_in_active_use():
             self.host.dispatcher.start_taking(self.entity)
 
-    def _receive(self, message: Any) -> None:
+    def _receive(self, convert: Callable[[Any], Any] | None, message: Any) -> None:
+        message = convert(message) if convert else message
         self.host.door.enter(Input(Kind.MESSAGE, self.input_name, (message,)))
 
 
