@@ -10,6 +10,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 include(runtime/find_pybind11.cmake)
 
 add_subdirectory(render_core)
+add_subdirectory(control/exchange)
 
 pybind11_add_module(_render render_core/python/binding.cc)
 target_link_libraries(_render PRIVATE mujoco_ros::render_core)
@@ -17,7 +18,7 @@ target_link_libraries(_render PRIVATE mujoco_ros::render_core)
 file(GLOB stepper_sources CONFIGURE_DEPENDS mujoco_ros/world/native/*.cc)
 pybind11_add_module(_stepper ${stepper_sources})
 target_include_directories(_stepper PRIVATE render_core/src)
-target_link_libraries(_stepper PRIVATE mujoco::mujoco)
+target_link_libraries(_stepper PRIVATE mujoco::mujoco mujoco_ros::exchange)
 # The joint law must round as it is written, on every processor.
 target_compile_options(_stepper PRIVATE -Wall -Wextra -ffp-contract=off)
 

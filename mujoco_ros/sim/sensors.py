@@ -42,6 +42,7 @@ class Sensors:
     def __init__(self, world: World, overrides: dict[str, NoiseModel]) -> None:
         self._world = world
         self._sensors: dict[str, _Sensor] = {}
+        self.revision = 0  # Grows with each change of the noise.
         self.overrides = {name: noise for name, noise in overrides.items() if name in self.names}
 
     @property
@@ -75,6 +76,7 @@ class Sensors:
 
     def set_noise(self, name: str, noise: NoiseModel) -> None:
         self.overrides[name] = noise
+        self.revision += 1
         self._sensors.pop(name, None)
 
     def noise(self, name: str) -> NoiseModel:

@@ -8,6 +8,7 @@ from mujoco_ros.errors import DivergenceError, StateError
 from mujoco_ros.sim.backlog import Backlog
 from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
+from mujoco_ros.sim.links import Links, Moment
 from mujoco_ros.sim.schedule import Schedule, Stage
 from mujoco_ros.sim.sensors import NoiseModel, Sensors
 from mujoco_ros.sim.wrenches import Wrenches
@@ -44,6 +45,7 @@ class Simulation:
         self.backlog = Backlog()
         self.wrenches = Wrenches(self.schedule, world)
         self.delays = DelayLine(self.schedule, world)
+        self.links = Links(self, self._diverge)
         self.world = world
         self.sensors = Sensors(world, {})
         self.step_ns = 1
@@ -68,6 +70,9 @@ class Simulation:
         self.sensors = Sensors(self.world, self.sensors.overrides if noise is None else noise)
         self.world.drive.hold(self.world.drive.held)
 
+    def moment(self) -> Moment:
+        return Moment(self.schedule.now_ns, self.clock.time_ns, self.episode.steps, self.step_ns)
+
     def steps_to_due(self) -> int:
         return -((self.schedule.now_ns - self.schedule.next_ns) // self.step_ns)
 
@@ -81,20 +86,27 @@ class Simulation:
         steps = -((schedule.now_ns - schedule.next_ns) // self.step_ns)
         stage = schedule.next_stage
         hooked = self.before_step or self.after_step
+        links = self.links if self.links.open else None
         if hooked:
             steps, stage = 1, 0
+            if links and not links.tick():  # Or the hooks would run again for the same step.
+                return 0
             if not self._run_hooks(self.before_step):
                 return 0
         elif limit < steps:
             steps, stage = limit, 0
         if clock.time_ns + steps * self.step_ns > _END_NS:
             steps, stage = self._last_steps(), 0
+        if links:
+            links.prepare()
         done, diverged = self.world.stepper.advance(steps, _BATCH_SECONDS, stage)
         elapsed = done * self.step_ns
         clock.advance(done, elapsed)
         schedule.advance(elapsed)
         self.episode.advance(done)
         self.revision += 1
+        if links:
+            links.attend()
         if diverged:
             self._diverge()
         elif (
@@ -171,6 +183,8 @@ class Simulation:
         self.outdate()
 
     def publish(self) -> None:
+        if self.links.open and self.diverged is None:
+            self.links.show()
         if self.diverged is None and self.refresh(_MOTION):
             for task in self.schedule.active:
                 if task.observer and task.active and self.refresh(task.stage):
@@ -179,4 +193,5 @@ class Simulation:
     def close(self) -> None:
         """Drops all that points back here, so that the world is freed at once."""
         self.schedule.clear()
+        self.links.close()
         self.fault = self.diverged = None

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from mujoco_ros.errors import RequestError
 from mujoco_ros.model.joint_drive import JointDrive
 from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
-from mujoco_ros.world import actuators, joint_plans, ramps, reach
+from mujoco_ros.world import actuators, joint_plans, ramps, reach, streams
 from mujoco_ros.world.actuators import JointActuators
 from mujoco_ros.world.joint_plans import Mode, Plan
 from mujoco_ros.world.joint_target import JointTarget, check_target
@@ -63,10 +64,12 @@ class Drive:
         self.ramps: dict[str, Ramp] = {}
         self.motors: dict[int, Motor] = {}  # By joint.
         self.has_delays = False
+        self._has_streams = False
         self.hold({})
 
     @property
     def held(self) -> dict[str, JointTarget]:
+        self._catch_up()
         return {name: plan.target for name, plan in self._plans.items()}
 
     def plan_joints(self, targets: Mapping[str, JointTarget]) -> JointPlans:
@@ -86,7 +89,20 @@ class Drive:
             if not self._is_actuators_work(self._names.find("joint", name), plan)
         ]
 
+    def stream(self, name: str, plan: Plan) -> bool:
+        """Applies a plan without gains so that the stepper itself can follow further commands with
+        the same parts. False, and nothing is done, for a joint with a delay or a ramp."""
+        if name in self._gradual or self.delay_of(name, plan):
+            return False
+        joint, command = self._names.find("joint", name), plan.target[:3]
+        speed = self._drives[name].speed if name in self._drives else math.inf
+        plan = streams.with_stream(partial(self._plan_as_given, name, joint), joint, command, speed)
+        self._has_streams = True
+        self.apply_joints({name: plan})
+        return self._native.follow(joint, command)
+
     def apply_joints(self, plans: JointPlans) -> None:
+        self._catch_up()
         with self._gradually():
             for plan in plans.values():
                 for address, value in plan.controls:
@@ -108,6 +124,7 @@ class Drive:
 
     def apply_actuators(self, plan: ActuatorPlan) -> None:
         ids = set(plan.ids)
+        self._catch_up()
         with self._gradually():
             self._ctrl[plan.addresses] = plan.ctrl
             for name in list(self._plans):  # The later command wins.
@@ -139,6 +156,7 @@ class Drive:
         delayed = any(drive.delay for drive in self._drives.values())
         self.has_delays = delayed or bool(self._model.actuator_delay.any())
         joints = self._names.ids("joint")
+        self._has_streams = False
         self._plans = {
             name: self._plan(name, joints[name], target)
             for name, target in targets.items()
@@ -152,6 +170,7 @@ class Drive:
 
     def release(self, joints: Container[int]) -> None:
         """These joints go by their actuators' controls again, from this moment."""
+        self._catch_up()
         ids = self._names.ids("joint")
         self._plans = {name: plan for name, plan in self._plans.items() if ids[name] not in joints}
         self.ramps = {name: ramp for name, ramp in self.ramps.items() if ids[name] not in joints}
@@ -165,6 +184,13 @@ class Drive:
         """Continues the commands of another world, for the joints that this one has too."""
         self._gains = dict(other._gains)
         self.restore(other.held, other.ramps)
+
+    def _catch_up(self) -> None:
+        """Takes note of the commands that the stepper has followed by itself."""
+        if self._has_streams:
+            for joint, command in self._native.take_followed():
+                name = self._names.name("joint", joint)
+                self._plans[name] = streams.after(self._plans[name], command)
 
     def _own(self, joint: int) -> JointActuators:
         if joint not in self._actuators:
@@ -185,9 +211,12 @@ class Drive:
         return not reach.can_go_limp(self._model, joint, weakened)
 
     def _plan(self, name: str, joint: int, target: JointTarget) -> Plan:
-        own, has_motor = self._own(joint), joint in self.motors
         if name in self._drives and abs(target.velocity) > (speed := self._drives[name].speed):
             target = target._replace(velocity=math.copysign(speed, target.velocity))
+        return self._plan_as_given(name, joint, target)
+
+    def _plan_as_given(self, name: str, joint: int, target: JointTarget) -> Plan:
+        own, has_motor = self._own(joint), joint in self.motors
         if isnan(target.kp) and isnan(target.kd):
             if has_motor and own.position:
                 plan = joint_plans.by_motor(joint, own.position.ctrl, target)
@@ -255,6 +284,8 @@ class Drive:
             list({actuator for plan in plans.values() for actuator in plan.muted}),
             [(joints[name], plan.cap) for name, plan in plans.items() if not isnan(plan.cap)],
         )
+        if self._has_streams:
+            self._native.set_streams([plan.stream for plan in plans.values() if plan.stream])
         if self._gradual:
             under_way = [(joints[name], *ramp) for name, ramp in self.ramps.items()]
             self._native.set_ramps(under_way, list(self._control_offsets()))

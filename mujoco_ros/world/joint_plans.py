@@ -41,6 +41,15 @@ class Law(NamedTuple):
     reach: Sequence[Reach] = ()
 
 
+class Stream(NamedTuple):
+    """The native Stream, which stream.h explains."""
+
+    joint: int
+    parts: int
+    speed: float
+    controls: list[tuple[int, float, list[float]]]
+
+
 class Plan(NamedTuple):
     """A checked command: the controls that it sets, the actuators that it switches off, its law,
     and the limit that it puts on the joint's actuator force."""
@@ -50,6 +59,7 @@ class Plan(NamedTuple):
     muted: list[int]
     law: Law | None
     cap: float
+    stream: Stream | None = None  # If the stepper may give it new values.
 
 
 def _or(value: float, default: float = 0.0) -> float:

@@ -88,6 +88,63 @@ void SetMotors(Stepper& stepper, const std::vector<MotorTuple>& motors) {
   stepper.Invalidate();
 }
 
+using StreamTuple = std::tuple<int, int, double, std::vector<std::tuple<int, double, Command>>>;
+
+void SetStreams(Stepper& stepper, const std::vector<StreamTuple>& tuples) {
+  std::vector<Stream> streams;
+  streams.reserve(tuples.size());
+  for (const auto& [joint, parts, speed, controls] : tuples) {
+    streams.push_back({joint, parts, speed, Structs<StreamedControl>(controls)});
+  }
+  stepper.drive().SetStreams(streams);
+}
+
+bool Follow(Stepper& stepper, int joint, const Command& command) {
+  stepper.Invalidate();
+  return stepper.drive().Follow(joint, command);
+}
+
+// Whether all are served, and whether the state was found to have diverged.
+std::pair<bool, bool> ServeLinks(Stepper& stepper, bool may_tick) {
+  const py::gil_scoped_release release;
+  const bool is_done = stepper.ServeLinks(may_tick);
+  return {is_done, stepper.divergence().has_value()};
+}
+
+void SetMoment(Stepper& stepper, std::int64_t episode_ns, std::int64_t stamp_ns,
+               std::int64_t episode_steps, std::int64_t step_ns) {
+  stepper.SetMoment({episode_ns, stamp_ns, episode_steps}, step_ns);
+}
+
+using Numbers = std::vector<double>;
+using JointTuple = std::tuple<int, int, double, double, double>;
+using SensorTuple = std::tuple<int, int, bool, double, std::uint64_t, Numbers, Numbers>;
+
+void Wire(Link& link, const std::vector<JointTuple>& joints, const std::vector<SensorTuple>& sensors,
+          std::vector<int> commanded, int stage) {
+  link.Wire({Structs<JointReading>(joints), Structs<SensorReading>(sensors)}, std::move(commanded),
+            stage);
+}
+
+void BindLink(py::module_& module) {
+  using Names = std::vector<std::string>;
+  py::class_<Link, std::shared_ptr<Link>>(module, "Link")
+      .def(py::init([](const Names& states, const Names& joints, const std::string& description) {
+        return std::make_shared<Link>(exchange::Layout{states, joints, description});
+      }))
+      .def("wire", &Wire)
+      .def("owe_start", &Link::OweStart)
+      .def("owe_show", &Link::OweShow)
+      .def("take_unplanned", &Link::TakeUnplanned)
+      .def("take_failure", [](Link& link) { return py::bytes(link.TakeFailure()); })
+      .def("has_news", &Link::has_news)
+      .def("is_waiting", &Link::is_waiting)
+      .def("descriptor", &Link::descriptor)
+      .def("rate", &Link::rate)
+      .def("ticks", &Link::ticks)
+      .def("requests", &Link::requests);
+}
+
 // A struct within a model as an array of bytes, which keeps `owner` alive.
 template <typename Struct>
 py::array_t<std::uint8_t> BytesOf(Struct& part, const py::object& owner) {
@@ -118,6 +175,7 @@ void BindWatch(py::module_& module) {
 
 void Bind(py::module_& module) {
   BindWatch(module);
+  BindLink(module);
   module.attr("MUJOCO_VERSION") = mjVERSION_HEADER;
   module.def("collect_warnings", [] { _mjPRIVATE_setTlsLogHandler(&CollectWarning); });
   module.def("take_warnings", [] { return std::exchange(warnings, {}); });
@@ -140,6 +198,12 @@ void Bind(py::module_& module) {
       .def("set_drive", &SetDrive)
       .def("set_ramps", &SetRamps)
       .def("set_motors", &SetMotors)
+      .def("set_streams", &SetStreams)
+      .def("follow", &Follow)
+      .def("take_followed", [](Stepper& stepper) { return stepper.drive().TakeFollowed(); })
+      .def("set_links", &Stepper::SetLinks)
+      .def("set_moment", &SetMoment)
+      .def("serve_links", &ServeLinks)
       .def("divergence",
            [](const Stepper& stepper) {
              const Divergence found = stepper.divergence().value_or(Divergence{});

@@ -1,7 +1,9 @@
 #include "drive.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <numeric>
 
 #include "traction.h"
 
@@ -12,6 +14,8 @@ namespace {
 constexpr int kMutedGroup = 30;
 
 bool IsAdaptive(const JointLaw* law) { return law->kp_by_inertia || law->kd_by_inertia; }
+
+bool IsHuge(double value) { return std::abs(value) > mjMAXVAL; }
 
 double WithinReach(const JointLaw& law, double force, double position, double velocity) {
   if (law.reach.empty()) return force;
@@ -37,6 +41,45 @@ void Drive::Set(std::vector<JointLaw> laws, std::vector<int> muted,
   std::fill(force_.begin(), force_.end(), 0);
   muted_ = std::move(muted);
   caps_ = std::move(caps);
+  streams_.clear();
+}
+
+void Drive::SetStreams(const std::vector<Stream>& streams) {
+  for (const Stream& stream : streams) streams_[stream.joint].stream = stream;
+  for (std::size_t i = 0; i < laws_.size(); ++i) {
+    const auto found = streams_.find(laws_[i].joint);
+    if (found != streams_.end()) found->second.law = static_cast<int>(i);
+  }
+}
+
+bool Drive::Follow(int joint, Command command) {
+  const auto found = streams_.find(joint);
+  if (found == streams_.end() || std::any_of(command.begin(), command.end(), IsHuge)) return false;
+  auto& [stream, law_index, followed] = found->second;
+  if (PartsOf(command) != stream.parts) return false;
+  command[1] = std::clamp(command[1], -stream.speed, stream.speed);
+  followed = command;
+  for (double& value : command) value = std::isnan(value) ? 0 : value;
+  for (const auto& [address, offset, per_unit] : stream.controls) {
+    data_->ctrl[address] =
+        std::inner_product(command.begin(), command.end(), per_unit.begin(), offset);
+  }
+  if (law_index < 0) return true;
+  for (JointLaw* law : {&commanded_[law_index], &laws_[law_index]}) {
+    law->position = command[0];
+    law->velocity = command[1];
+    law->effort = command[2];
+  }
+  return true;
+}
+
+std::vector<std::pair<int, Command>> Drive::TakeFollowed() {
+  std::vector<std::pair<int, Command>> commands;
+  for (auto& [joint, streamed] : streams_) {
+    if (streamed.followed) commands.emplace_back(joint, *streamed.followed);
+    streamed.followed.reset();
+  }
+  return commands;
 }
 
 void Drive::SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls) {

@@ -2,6 +2,8 @@
 
 #include <mujoco/mujoco.h>
 
+#include <map>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "joint_law.h"
 #include "loan.h"
 #include "motors.h"
+#include "stream.h"
 
 namespace mujoco_ros {
 
@@ -38,6 +41,16 @@ class Drive {
   void SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls);
   void SetMotors(const std::vector<Motor>& motors);
 
+  // They hold until the next Set.
+  void SetStreams(const std::vector<Stream>& streams);
+
+  // Gives a joint's command new values, also while engaged. False if the joint has no stream for
+  // such a command, or if a value is out of bounds.
+  bool Follow(int joint, Command command);
+
+  // By joint, the last command that was followed since the last call.
+  std::vector<std::pair<int, Command>> TakeFollowed();
+
   void Engage();
   void Apply();
 
@@ -51,8 +64,15 @@ class Drive {
 
   // What the last Apply gave to joints without a motor, for each degree of freedom.
   std::vector<double>& force() { return force_; }
+  [[nodiscard]] const std::vector<double>& force() const { return force_; }
 
  private:
+  struct Streamed {
+    Stream stream;
+    int law = -1;  // An index into the laws.
+    std::optional<Command> followed;
+  };
+
   [[nodiscard]] bool applies_forces() const { return !laws_.empty() || !motors_.empty(); }
   void FollowRamps();
   void MeasureInertia();
@@ -65,6 +85,7 @@ class Drive {
   std::vector<JointLaw*> by_forces_;  // Those of laws_ that are for no motor.
   std::vector<int> muted_;
   std::vector<std::pair<int, double>> caps_;
+  std::map<int, Streamed> streams_;  // By joint.
   std::vector<Ramp> ramps_;
   std::vector<ControlOffset> control_offsets_;
   std::vector<double> controls_;  // For each offset, the control without it.

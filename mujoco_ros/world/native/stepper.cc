@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <functional>
 
 #include "mujoco_guard.h"
 
@@ -10,6 +11,9 @@ namespace mujoco_ros {
 namespace {
 
 constexpr int kRollBackState = mjSTATE_TIME | mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
+
+// For how long one call waits for a link. The physics thread serves commands in between.
+constexpr std::chrono::milliseconds kLinkPatience{10};
 
 // MuJoCo's own test: not a number, or beyond mjMAXVAL. Returns the index, or -1.
 int FirstBad(const mjtNum* values, mjtSize count) {
@@ -32,10 +36,7 @@ void Stepper::RunEngine(Function function) {
   const int flags = model_->opt.disableflags;
   model_->opt.disableflags |= mjDSBL_AUTORESET;
   drive_.Engage();
-  if (stage_ >= kMotion) {  // The stages that would do this are not run again.
-    drive_.Apply();
-    drive_.motors().Aim();
-  }
+  Reapply();
   if (const auto error = Guarded(function)) {
     divergence_ = Divergence{"MuJoCo stopped with an error: " + *error};
     data_->pstack = data_->pbase = 0;  // The error left the engine's stack frames behind.
@@ -52,7 +53,8 @@ std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
   std::int64_t done = 0;
   divergence_.reset();
   RunEngine([&] {
-    while (done < steps && Step()) {
+    while (done < steps && (links_.empty() || MeetLinks(true)) && Step()) {
+      now_ = {now_.episode_ns + step_ns_, now_.stamp_ns + step_ns_, now_.episode_steps + 1};
       if (++done == steps) {
         Compute(stage);
       } else if (interrupted_.load(std::memory_order_relaxed) || Clock::now() > deadline) {
@@ -62,6 +64,53 @@ std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
   });
   interrupted_.store(false, std::memory_order_relaxed);
   return done;
+}
+
+void Stepper::SetMoment(const Moment& now, std::int64_t step_ns) {
+  now_ = now;
+  step_ns_ = step_ns;
+}
+
+bool Stepper::ServeLinks(bool may_tick) {
+  bool is_done = false;
+  divergence_.reset();
+  RunEngine([&] { is_done = CheckState() && MeetLinks(may_tick); });
+  return is_done;
+}
+
+// All are asked before any is waited for, so their processes work side by side.
+bool Stepper::MeetLinks(bool may_tick) {
+  const auto is_waiting = std::mem_fn(&Link::is_waiting);
+  while (std::none_of(links_.begin(), links_.end(), std::mem_fn(&Link::has_news))) {
+    if (!PostToLinks(may_tick)) return false;
+    if (std::none_of(links_.begin(), links_.end(), is_waiting)) return true;
+    const auto deadline = Link::Clock::now() + kLinkPatience;
+    for (const auto& link : links_) {
+      if (link->is_waiting()) link->Collect(deadline, drive_);
+    }
+    Reapply();
+    stage_ = std::min(stage_, kMotion);
+    if (std::any_of(links_.begin(), links_.end(), is_waiting)) break;
+  }
+  return false;
+}
+
+bool Stepper::PostToLinks(bool may_tick) {
+  for (const auto& link : links_) {
+    if (const auto request = link->Due(now_, may_tick)) {
+      Compute(static_cast<Stage>(link->stage()));
+      if (divergence_) return false;
+      link->Post(*request, now_, data_, drive_);
+    }
+  }
+  return true;
+}
+
+// The stages that would do this are not run again.
+void Stepper::Reapply() {
+  if (stage_ < kMotion) return;
+  drive_.Apply();
+  drive_.motors().Aim();
 }
 
 void Stepper::Refresh(Stage stage) {

@@ -4,11 +4,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "drive.h"
+#include "link.h"
 #include "loan.h"
 
 namespace mujoco_ros {
@@ -31,8 +33,17 @@ class Stepper {
 
   // Takes up to `steps` steps and returns how many. It stops early when interrupted, after
   // `seconds` of wall time, or on divergence, which leaves the last finite state in place.
-  // After the last of all `steps`, it refreshes to `stage`.
+  // It also stops while a link has news, or is slow to answer. After the last of all `steps`, it
+  // refreshes to `stage`.
   std::int64_t Advance(std::int64_t steps, double seconds, Stage stage);
+
+  // Before each step, these get the ticks that are due. They need SetMoment before each call.
+  void SetLinks(std::vector<std::shared_ptr<Link>> links) { links_ = std::move(links); }
+  void SetMoment(const Moment& now, std::int64_t step_ns);
+
+  // Asks of the links what is due now, without a step. False if one has news, or has not answered
+  // within a few milliseconds; then call it again.
+  bool ServeLinks(bool may_tick);
 
   void Refresh(Stage stage);
   void Invalidate() { stage_ = kState; }
@@ -47,6 +58,9 @@ class Stepper {
  private:
   template <typename Function>
   void RunEngine(Function function);
+  bool MeetLinks(bool may_tick);
+  bool PostToLinks(bool may_tick);
+  void Reapply();
   bool Step();
   void Compute(Stage stage);
   void SolveForces(bool skip_sensors);
@@ -57,6 +71,9 @@ class Stepper {
   mjModel* model_;
   mjData* data_;
   Drive drive_;
+  std::vector<std::shared_ptr<Link>> links_;
+  Moment now_;
+  std::int64_t step_ns_ = 0;
   Loan<int> noslip_;
   Stage stage_ = kState;
   std::atomic<bool> interrupted_{false};

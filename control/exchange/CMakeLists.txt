@@ -1,0 +1,6 @@
+add_library(mujoco_ros_exchange STATIC exchange.cc)
+add_library(mujoco_ros::exchange ALIAS mujoco_ros_exchange)
+set_target_properties(mujoco_ros_exchange PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(mujoco_ros_exchange PUBLIC cxx_std_17)
+target_compile_options(mujoco_ros_exchange PRIVATE -Wall -Wextra)
+target_include_directories(mujoco_ros_exchange PUBLIC .)
