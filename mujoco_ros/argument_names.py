@@ -79,6 +79,7 @@ PATTERNS = (
     "initial_joint_positions.joint_map.<name>",
     "initial_joint_velocities.joint_map.<name>",
     "MujocoPlugins.<name>.<setting>",
+    "entities.<name>.<setting>",
 )
 
 ALL_NAMES = (*GENERAL, *RUNTIME_OPTIONS, *PATTERNS)

@@ -61,6 +61,17 @@ def _start_node(server: Server) -> Any:
     return node
 
 
+def _spawn_request(
+    model: PathArgument | Mapping[str, Any],
+    name: str = "",
+    pose: Pose | None = None,
+    allow_renaming: bool = False,
+    namespace: str = "",
+) -> spawning.SpawnRequest:
+    source = model if isinstance(model, Mapping) else ModelSource.guess(os.fspath(model))
+    return spawning.SpawnRequest(source, name, pose or Pose(), allow_renaming, namespace)
+
+
 class MujocoEnv:
     """A simulation with its own physics thread. It starts paused. Any thread may call it.
 
@@ -187,18 +198,32 @@ class MujocoEnv:
 
     def spawn(
         self,
-        model: PathArgument,
+        model: PathArgument | Mapping[str, Any],
         name: str = "",
         *,
         pose: Pose | None = None,
         allow_renaming: bool = False,
+        namespace: str = "",
         admin_hash: str = "",
     ) -> str:
-        """Adds MJCF or URDF, given as a path or as text, and returns the entity's name. The names
-        within it get the prefix `<name>/`. Camera handles have to be fetched again."""
-        source = ModelSource.guess(os.fspath(model))
-        request = spawning.SpawnRequest(source, name, pose or Pose(), allow_renaming)
+        """Adds an entity, and returns its name. `model` is a path or the text of a model, or a
+        section as in `entities`: a YAML file or a mapping. The names within it get the prefix
+        `<name>/`. Camera handles have to be fetched again."""
+        request = _spawn_request(model, name, pose, allow_renaming, namespace)
         return str(self._server.call(spawning.spawn, admin_hash, request)[0])
+
+    def spawn_many(
+        self,
+        entities: Sequence[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]],
+        *,
+        admin_hash: str = "",
+    ) -> list[str]:
+        """Adds all or none, in one load, and returns their names. It takes a list with the
+        arguments of `spawn` for each, or a section for each name, as in `entities`."""
+        if isinstance(entities, Mapping):
+            entities = [{"model": section, "name": name} for name, section in entities.items()]
+        requests = [_spawn_request(**arguments) for arguments in entities]
+        return list(map(str, self._server.call(spawning.spawn_together, admin_hash, requests)))
 
     def delete(self, name: str, *, admin_hash: str = "") -> None:
         """Removes a top-level body with its subtree, whether it was spawned or loaded."""

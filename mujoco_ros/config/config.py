@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mujoco_ros.config import layers, schema, values
-from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Entry, Layer
+from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, Entry, Layer
 from mujoco_ros.config.options import OPTIONS, Patch, parse_patch
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.errors import ConfigError, nearest
@@ -15,7 +15,8 @@ from mujoco_ros.errors import ConfigError, nearest
 ConfigArgument = (
     str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Mapping[str, Any] | None
 )
-_READ_ELSEWHERE = (PLUGINS, "admin_hash", "config", "options_epoch")
+_READ_ELSEWHERE = (PLUGINS, ENTITIES, "admin_hash", "config", "options_epoch")
+_FLOOR = Entry("package://mujoco_ros/assets/worlds/floor.xml", "", Path(), implied=True)
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class Config:
             for key, entry in layer.items()
             if key not in OPTIONS and key.partition(".")[0] not in _READ_ELSEWHERE
         }
+        if layers.below(layer, ENTITIES) and not getattr(own.get("modelfile"), "value", None):
+            own["modelfile"] = _FLOOR
         settings = schema.build(Settings, own, also=[*OPTIONS, *_READ_ELSEWHERE])
         return cls(settings, _options(layer), _plugins(layer), layer)
 

@@ -13,6 +13,7 @@ from mujoco_ros.config.values import BETWEEN_NAMES, as_list, show
 from mujoco_ros.config.yaml_file import YamlReader
 from mujoco_ros.errors import ConfigError
 
+ENTITIES = "entities"
 PLUGINS = "MujocoPlugins"
 PLUGIN_NAMES = f"{PLUGINS}.names"
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
@@ -85,13 +86,13 @@ def _joined(prefix: str, key: object, where: str) -> str:
     return name
 
 
-def _leaves(tree: Mapping[Any, Any], where: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(tree: Mapping[Any, Any], where: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
         name = _joined(prefix, key, where)
         if not isinstance(value, Mapping):
             yield name, value
         elif value:
-            yield from _leaves(value, where, f"{name}.")
+            yield from leaves(value, where, f"{name}.")
         else:
             yield name, None
 
@@ -104,7 +105,7 @@ def flatten(tree: Mapping[str, Any], origin: str = "", folder: Path | None = Non
     if isinstance(tree.get(PLUGINS), list | tuple):
         tree = {**tree, PLUGINS: _plugin_list(tree[PLUGINS], where)}
         layer[PLUGINS] = Entry(None, origin, folder)  # Marks a list that replaces earlier ones.
-    for key, value in _leaves(tree, where):
+    for key, value in leaves(tree, where):
         name = SHORT_NAMES.get(key, key)
         if name in layer:
             raise ConfigError(f"{where}{name}: duplicate key; keep one of the two")

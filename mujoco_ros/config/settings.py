@@ -226,7 +226,7 @@ class Settings(Section):
 # What a parameter change can reach while the server runs.
 LIVE = ("running", "realtime", "render_backpressure_policy", "load_timeout", "cam_config")
 NEXT_USE = ("initial_joint_positions", "initial_joint_velocities", "MujocoPlugins")
-NEXT_RELOAD = ("modelfile", "model", "keyframe", "seed", "clock_rate")
+NEXT_RELOAD = ("modelfile", "model", "entities", "keyframe", "seed", "clock_rate")
 # What a reload does not read again.
 READ_ONCE = (
     *("unpause", "num_steps", "viewer", "viewer_port", "headless"),

@@ -45,7 +45,7 @@ def keys_naming_nothing(config: Config, names: Names) -> list[str]:
 @dataclass(frozen=True)
 class ModelConfig:
     """The settings of one load. `effective` is `wanted`, less what names things that the world
-    lacks for now; an entity that comes back gets its own again."""
+    lacks for now, and with what its entities bring; one that comes back gets its own again."""
 
     wanted: Config
     effective: Config
@@ -55,10 +55,9 @@ class ModelConfig:
             return self
         return ModelConfig(self.wanted.changed(layer), self.effective.changed(layer))
 
-    def fitted_to(self, names: Names) -> "ModelConfig":
-        return ModelConfig(
-            self.wanted, self.wanted.without(keys_naming_nothing(self.wanted, names))
-        )
+    def fitted_to(self, names: Names, of_entities: Layer) -> "ModelConfig":
+        present = self.wanted.without(keys_naming_nothing(self.wanted, names))
+        return ModelConfig(self.wanted, Config.of(of_entities | present.layer))
 
 
 class LiveConfig:

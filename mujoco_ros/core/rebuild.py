@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mujoco_ros.cameras.camera_set import CameraSet
+from mujoco_ros.core.arrivals import Arrivals
 from mujoco_ros.core.live_config import ModelConfig
 from mujoco_ros.core.scene import Parts, Scene
 from mujoco_ros.core.server import Server
@@ -31,8 +32,8 @@ def ids_of(scene: Scene) -> Ids:
 class Reassembly:
     """The job that gives the active scene another assembly.
 
-    `plan` runs on the loader thread, and gives that assembly and the caller's result. `then` is
-    more of the same change of the world, made once the new one is in place.
+    `plan` runs on the loader thread, and reads what arrives, and gives that assembly and the caller's
+    result. `then` is more of the same change of the world, made once the new one is in place.
     """
 
     is_whole_model = False
@@ -40,7 +41,7 @@ class Reassembly:
     def __init__(
         self,
         server: Server,
-        plan: Callable[[Containment], tuple[Assembly, Any]],
+        plan: Callable[[Arrivals, Containment], tuple[Assembly, Any]],
         then: Callable[[], None] | None = None,
     ) -> None:
         self._server = server
@@ -48,23 +49,24 @@ class Reassembly:
         self._then = then
         self._scene = server.loader.editable()
         self._config = self._scene.config
+        self._arrivals = Arrivals(self._scene.host, server.log)
         self._new: tuple[Parts, Transfer, ModelConfig] | None = None
         self._result: Any = None
 
     def prepare(self, containment: Containment) -> None:
         old, old_ids = self._scene.sim.world, ids_of(self._scene)
-        assembly, self._result = self._plan(containment)
+        assembly, self._result = self._plan(self._arrivals, containment)
         containment.check()
         if assembly is self._scene.parts.assembly:
             return
         with ModelSource().blamed(_REFUSAL):
             model, description, ids = assembly.build()
             containment.check()
-            world = World(model, description.drives, self._server.gate.eval_mode)
+            world = World(model, description.drives, self._server.gate.eval_mode, description.entities)
             transfer = Transfer(old, old_ids, world, ids)
             if assembly.spawned or assembly.deleted:
                 transfer.keyframes()
-        config = self._config.fitted_to(world.names)
+        config = self._config.fitted_to(world.names, assembly.settings_of_entities())
         initial = InitialState.resolve(world, config.effective, description.rest_positions)
         initial.reset(world)
         for name in ("extent", "center", "meansize"):  # Or every picture would change.
@@ -79,12 +81,15 @@ class Reassembly:
             with self._scene.editor.changing() as change:
                 with ModelSource().blamed(_REFUSAL):
                     transfer.run()
-                self._scene.replace_parts(parts)
+                skipped = self._scene.replace_parts(parts, self._arrivals.host)
                 self._server.loader.activate(self._scene, config)
                 if self._then is not None:
                     self._then()
                 change.restamp()
+            for reason in skipped:
+                self._server.log.warning("left out: %s", reason)
         return self._result
 
     def discard(self) -> None:
+        self._arrivals.host.close()
         self._new = None

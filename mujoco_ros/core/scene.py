@@ -8,6 +8,7 @@ from functools import partial
 
 from mujoco_ros.cameras.camera_set import CameraSet, SettingsByCamera
 from mujoco_ros.config.layers import Layer
+from mujoco_ros.core.arrivals import Arrival
 from mujoco_ros.core.editing import Editor
 from mujoco_ros.core.live_config import LiveConfig, ModelConfig, head
 from mujoco_ros.core.ros_side import SceneTopics
@@ -27,7 +28,7 @@ from mujoco_ros.world.world import World
 @dataclass(frozen=True)
 class Parts:
     """What a spawn or a delete replaces of a scene. An MJB model has no description or assembly;
-    `ids` is None until the first spawn or delete."""
+    `ids` is None as long as it is the model of one file."""
 
     world: World
     cameras: CameraSet
@@ -44,6 +45,7 @@ class Origin:
 
     source: ModelSource
     foreign: bool
+    entities: tuple[Arrival, ...] = ()  # Those that came with it.
 
 
 class Scene:
@@ -109,23 +111,38 @@ class Scene:
         self.sim.close()
         self.closing.emit()
 
-    def replace_parts(self, new: Parts) -> None:
-        """Plugins and topics move to the new world. If any of them cannot, they all move back."""
+    def _leaving(self, new: Parts) -> set[str]:
+        """The entities that `new` lacks. One of the same name may be another."""
+        before, after = (parts.assembly.spawned if parts.assembly else () for parts in (self.parts, new))
+        return {entity.name for entity in set(before) - set(after)}
+
+    def replace_parts(self, new: Parts, arriving: PluginHost) -> list[str]:
+        """Plugins and topics move to the new world. If any of them cannot, they all move back.
+
+        `arriving` has the plugins of new entities. Returns why some of those were left out.
+        """
         old, noise = self.parts, dict(self.sim.sensors.overrides)
         new.cameras.inherit(old.cameras)
-        try:
-            with self._on_trial(partial(self._move_back, old, noise)):
-                self.parts = new
-                self.sim.move_to(new.world, noise)
+        leaving = self.host.set_aside(self._leaving(new))
+        with self._on_trial(partial(self._move_back, old, noise, arriving, leaving)):
+            self.parts = new
+            self.sim.move_to(new.world, noise)
+            try:
                 self.host.model_changed(may_refuse=True)
-                self.serve()
-                new.cameras.claim_budget()
-        except UnknownNameError as error:  # It is not the request that has a wrong name.
-            raise RequestError(f"a plugin needs what would be removed: {error}") from None
+            except UnknownNameError as error:  # It is not the request that has a wrong name.
+                raise RequestError(f"a plugin needs what would be removed: {error}") from None
+            if arriving.plugins:
+                leaving.make_way()
+            skipped = arriving.load()
+            self.serve()
+            new.cameras.claim_budget()
+        leaving.close()
+        self.host.take_in(arriving)
         old.cameras.set_live(False)
         self._drop_owed_captures()
         self.sim.wrenches.track(self.sim.wrenches.active)
         self.sim.delays.track(self.sim.delays.waiting)
+        return skipped
 
     def reconfigure(self, layer: Layer) -> None:
         """Takes up settings that count at once or at their next use. All or nothing."""
@@ -175,7 +192,11 @@ class Scene:
             self._announce()
             raise
 
-    def _move_back(self, old: Parts, noise: dict[str, NoiseModel]) -> None:
+    def _move_back(
+        self, old: Parts, noise: dict[str, NoiseModel], arriving: PluginHost, leaving: PluginHost
+    ) -> None:
+        arriving.close()
+        self.host.take_in(leaving)
         self.cameras.set_live(False)
         self.parts = old
         self.sim.move_to(old.world, noise)

@@ -1,5 +1,21 @@
 """The load of a whole model: from its files and the settings to an active scene."""
 
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from mujoco_ros.core import arrivals
+from mujoco_ros.config.config import PluginEntry
+from mujoco_ros.core.ros_side import SceneTopics
+from mujoco_ros.model.assembly import Entity, Ids
+from mujoco_ros.model.document import Document
+from mujoco_ros.model.gazebo.tags import Tags
+from mujoco_ros.model.lifting import lifted
+from mujoco_ros.model.load_options import merge_options
+from mujoco_ros.model.scope import SCENE, Scope
+from mujoco_ros.plugin.base import Plugin
+from mujoco_ros.plugin.receivers import Receivers
+from mujoco_ros.world.transfer import Transfer
 from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.config.config import Config, stray_plugin_keys
 from mujoco_ros.config.options import Patch, write_options
@@ -58,6 +74,41 @@ def _start_options(world: World, options: Patch, config: Config, source: ModelSo
         raise ModelError(f"{source}: {failure}")
 
 
+def _host_plugin(
+    server: Server,
+    access: SceneAccess,
+    topics: SceneTopics | None,
+    kind: type[Plugin],
+    entry: PluginEntry,
+    receivers: Receivers,
+    scope: Scope,
+) -> HostedPlugin:
+    endpoints = topics.endpoints(scope.label(entry.name)) if topics else None
+    return HostedPlugin(kind, entry, access, server.gate, server.log, endpoints, receivers, scope)
+
+
+class _Compiled(NamedTuple):
+    """A world, and what it was made of. An MJB model has no description or assembly."""
+
+    world: World
+    description: Description | None
+    assembly: Assembly | None
+    ids: Ids | None = None
+
+
+def _with_entities(base: _Compiled, entities: tuple[Entity, ...], evaluating: bool) -> _Compiled:
+    """What the scene leaves at MuJoCo's defaults is theirs to say."""
+    if base.assembly is None:
+        raise ModelError("a compiled MJB file cannot have `entities`; load its source")
+    for entity in entities:
+        merge_options(entity.description, base.assembly.base.spec.option, "the scene")
+    assembly = lifted(replace(base.assembly, spawned=entities), entities)
+    model, description, ids = assembly.build()
+    world = World(model, description.drives, evaluating, description.entities)
+    Transfer(base.world, assembly.base_ids(), world, ids).keyframes()
+    return _Compiled(world, description, assembly, ids)
+
+
 class ModelLoad:
     """The job that makes a new scene. Its result lists the settings that did not apply.
 
@@ -73,9 +124,9 @@ class ModelLoad:
         self._old_origin = server.loader.scene.origin if server.loader.scene else None
         self._is_first = server.loader.count == 0
         self._startup_options = server.config.startup_options
-        self._host = PluginHost()
         self._access = SceneAccess(server)
         self._topics = server.ros_side.new_scene() if server.ros_side else None
+        self._host = PluginHost(partial(_host_plugin, server, self._access, self._topics))
         self._scene: Scene | None = None
         self._skipped: list[str] = []
 
@@ -84,10 +135,30 @@ class ModelLoad:
         origin = _choose(config, self._asked, self._old_origin, self._is_first)
         find_classes(config.plugins)  # A mistyped one is refused before the model is read.
         document = open_model(origin.source, config.settings.model, containment)
+        origin = replace(origin, entities=arrivals.of_config(config, document.members))
         tags = read_tags(document, config)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
-        self._create_plugins(config)
+        self._host.create(config.plugins, SCENE)
+        self._host.tolerate(missing_names=origin.foreign)
+        compiled = self._compile(origin, document, tags, config, containment)
+        if origin.entities:
+            compiled = self._add_entities(origin, compiled, containment)
+        self._scene = self._build_scene(origin, compiled, config)
+        self._access.bind(self._scene)
+        containment.check()
+        self._skipped += self._host.load()
+        self._scene.serve()
+
+    def _passable(self, keys: list[str], origin: Origin) -> list[str]:
+        """Of settings that name what the model lacks, those that are no mistake. What was set while
+        running may name an entity that was spawned, and is gone now."""
+        config = self._server.config
+        return [key for key in keys if origin.foreign or config.was_set_while_running(key)]
+
+    def _compile(
+        self, origin: Origin, document: Document, tags: Tags, config: Config, containment: Containment
+    ) -> _Compiled:
         model, description = compile_model(
             document,
             config.settings.model,
@@ -100,42 +171,29 @@ class ModelLoad:
         containment.check()
         if description is not None:
             description.note_tags(tags)
-        for warning in description.warnings if description else ():
-            self._server.log.warning("%s: %s", origin.source, warning)
+            self._skipped += description.skipped
+            for warning in description.warnings:
+                self._server.log.warning("%s: %s", origin.source, warning)
         with origin.source.blamed():
-            world = World(
-                model, description.drives if description else {}, self._server.gate.eval_mode
-            )
-        self._scene = self._build_scene(origin, world, description, config)
-        self._access.bind(self._scene)
-        containment.check()
-        self._skipped += self._host.load(lenient=origin.foreign)
-        self._scene.serve()
+            drives = description.drives if description else {}
+            world = World(model, drives, self._server.gate.eval_mode)
+        return _Compiled(world, description, Assembly(description) if description else None)
 
-    def _passable(self, keys: list[str], origin: Origin) -> list[str]:
-        """Of settings that name what the model lacks, those that are no mistake. What was set while
-        running may name an entity that was spawned, and is gone now."""
-        config = self._server.config
-        return [key for key in keys if origin.foreign or config.was_set_while_running(key)]
+    def _add_entities(self, origin: Origin, base: _Compiled, containment: Containment) -> _Compiled:
+        reader = arrivals.Arrivals(self._host, self._server.log)
+        try:
+            entities = reader.read_all(origin.entities, set(base.world.names.ids("body")), containment)
+        finally:
+            self._host.take_in(reader.host)
+        with origin.source.blamed():
+            return _with_entities(base, entities, self._server.gate.eval_mode)
 
-    def _create_plugins(self, config: Config) -> None:
-        server, host = self._server, self._host
-        for kind, entry in zip(find_classes(config.plugins), config.plugins, strict=True):
-            endpoints = self._topics.endpoints(entry.name) if self._topics else None
-            host.add(
-                HostedPlugin(
-                    kind, entry, self._access, server.gate, server.log, endpoints, host.receivers
-                )
-            )
-
-    def _build_scene(
-        self, origin: Origin, world: World, description: Description | None, wanted: Config
-    ) -> Scene:
-        server = self._server
+    def _build_scene(self, origin: Origin, compiled: _Compiled, wanted: Config) -> Scene:
+        server, (world, description, assembly, ids) = self._server, compiled
         naming_nothing = self._passable(keys_naming_nothing(wanted, world.names), origin)
-        config = wanted.without(naming_nothing)
         self._skipped += naming_nothing
-        self._skipped += description.skipped if description else []
+        of_entities = assembly.settings_of_entities() if assembly else {}
+        config = Config.of(of_entities | wanted.without(naming_nothing).layer)
         if not origin.foreign:
             _check_mocap_bodies(world, config)
         rest = description.rest_positions if description else {}
@@ -144,10 +202,9 @@ class ModelLoad:
         _start_options(world, config.options | self._startup_options, config, origin.source)
         sim = Simulation(world, server.loop.clock, config.settings.seed)
         cameras = CameraSet(sim, world, server.renderer, config)
-        assembly = Assembly(description) if description else None
         return Scene(
             origin=origin,
-            parts=Parts(world, cameras, initial, description, assembly),
+            parts=Parts(world, cameras, initial, description, assembly, ids),
             sim=sim,
             host=self._host,
             topics=self._topics,

@@ -8,6 +8,7 @@ import mujoco
 from mujoco_ros.model import library
 from mujoco_ros.model.gazebo.tags import Tags
 from mujoco_ros.model.joint_drive import JointDrive
+from mujoco_ros.model.scope import Belongings
 
 
 def check_names(model: mujoco.MjModel) -> None:
@@ -37,6 +38,8 @@ class Description:
     with_servos: bool = False
     drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.
     roles: dict[str, Role] = field(default_factory=dict)
+    is_partial: bool = False  # An entity for which parts of its file were left out.
+    entities: dict[str, Belongings] = field(default_factory=dict)  # Those put into it, by name.
     tags: Tags = field(default_factory=Tags)
 
     def note_tags(self, tags: Tags) -> None:

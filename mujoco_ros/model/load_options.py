@@ -48,8 +48,8 @@ def _exclude_self_contacts(spec: mujoco.MjSpec) -> None:
                 spec.delete(pair)
 
 
-def _merge_options(
-    description: Description, of_world: mujoco.MjOption, source: ModelSource
+def merge_options(
+    description: Description, of_world: mujoco.MjOption, source: ModelSource | str
 ) -> None:
     """What the world leaves at MuJoCo's default is the URDF's to say."""
     default, own = mujoco.MjOption(), description.spec.option
@@ -71,8 +71,26 @@ def _put_in_world(description: Description, source: ModelSource, containment: Co
             raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
     if description.is_urdf:
         world.compiler.fusestatic = False
-        _merge_options(description, world.option, source)
+        merge_options(description, world.option, source)
     placement.attach(description, world, world.worldbody)
+
+
+def _surround(
+    description: Description,
+    settings: ModelSettings,
+    containment: Containment,
+    initial: JointPositions | None,
+) -> None:
+    base = setting_down.base_without_a_pose(description, settings)
+    if settings.world is not None:
+        _put_in_world(description, ModelSource(settings.world), containment)
+        if base is not None:
+            setting_down.put_on_ground(description, base, initial or {})
+    elif description.with_servos:
+        may_lift = settings.base == "floating" and settings.pose == IDENTITY
+        scenery.add_plain_scenery(description, may_lift)
+    elif description.is_urdf:
+        setting_down.put_on_floor(description, base, initial or {})
 
 
 def apply_load_options(
@@ -81,8 +99,10 @@ def apply_load_options(
     lenient: bool,
     containment: Containment,
     initial: JointPositions | None = None,
+    is_entity: bool = False,
 ) -> None:
-    """`initial` has the positions in which the settings start joints, by their names."""
+    """`initial` has the positions in which the settings start joints, by their names. An entity
+    gets no surroundings."""
     spec = description.spec
     if settings.skip_planes:
         for geom in [geom for geom in spec.geoms if geom.type == _PLANE]:
@@ -101,14 +121,6 @@ def apply_load_options(
     override_joints(description, settings.joints, lenient)
     if not settings.self_collision:
         _exclude_self_contacts(spec)
-    base = setting_down.base_without_a_pose(description, settings)
-    if settings.world is not None:
-        _put_in_world(description, ModelSource(settings.world), containment)
-        if base is not None:
-            setting_down.put_on_ground(description, base, initial or {})
-    elif description.with_servos:
-        may_lift = settings.base == "floating" and settings.pose == IDENTITY
-        scenery.add_plain_scenery(description, may_lift)
-    elif description.is_urdf:
-        setting_down.put_on_floor(description, base, initial or {})
+    if not is_entity:
+        _surround(description, settings, containment, initial)
     add_cameras(description, settings.cameras, lenient)

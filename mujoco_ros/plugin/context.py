@@ -14,6 +14,7 @@ from mujoco_ros.access import Gate
 from mujoco_ros.cameras.handle import CameraHandle
 from mujoco_ros.errors import RequestError
 from mujoco_ros.model.names import Names
+from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
 from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
@@ -82,7 +83,7 @@ class PluginContext:
     """All that a plugin can ask of the server. What it creates here ends with the plugin.
 
     `name`, `logger`, `gate`, `node` and `submit` serve any thread; the rest is for hooks and
-    callbacks, from `on_load` on.
+    callbacks, from `on_load` on. For an entity's plugin, all names are the entity's own.
     """
 
     def __init__(
@@ -93,8 +94,11 @@ class PluginContext:
         ros: PluginRos,
         scene: PluginScene,
         guard: Callable[..., Any],
+        scope: Scope = SCENE,
     ) -> None:
         self.name = name
+        self.entity = scope.entity  # The name of the entity that it belongs to, if any.
+        self._scope = scope
         self.logger = logger
         self.gate = gate
         self.ros = ros
@@ -110,7 +114,22 @@ class PluginContext:
 
     @property
     def names(self) -> Names:
-        return self._scene.sim.world.names
+        return self._scene.sim.world.names_in(self._scope)
+
+    def _whole(self, kind: str, name: str) -> str:
+        """As the whole model has it."""
+        if not self.entity:
+            return name
+        self.names.find(kind, name)
+        return self._scene.sim.world.entities[self.entity].names[kind][name]
+
+    def own_bodies(self) -> list[int]:
+        """The ids of its entity's bodies; for the scene, of all but the world."""
+        world = self._scene.sim.world
+        if not self.entity:
+            return list(range(1, world.model.nbody))
+        top = world.names.find("body", self.entity)
+        return list(np.flatnonzero(world.model.body_rootid == top).tolist())
 
     @property
     def time_ns(self) -> int:
@@ -127,7 +146,7 @@ class PluginContext:
         return self._scene.sim.schedule.now_ns
 
     def camera(self, name: str) -> CameraHandle:
-        return self._scene.camera(name)
+        return self._scene.camera(self._whole("camera", name))
 
     def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]:
         """Calls `function(model, data)` between two steps. It may change anything."""
@@ -164,6 +183,8 @@ class PluginContext:
         """All or nothing. The targets hold until they are replaced or the episode ends. Set
         `gated` if they come from a client: evaluation mode then keeps to what actuators can do."""
         drive = self._scene.sim.world.drive
+        if self.entity:
+            targets = {self._whole("joint", name): target for name, target in targets.items()}
         plans = drive.plan_joints(targets)
         if gated and self.gate.eval_mode:
             self.gate.check_joints(plans, drive.beyond_actuators(plans))
@@ -171,10 +192,12 @@ class PluginContext:
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
         sim = self._scene.sim
+        names = [self._whole("actuator", name) for name in names]
         sim.delays.send_actuators(sim.world.drive.plan_actuators(names, ctrl))
 
     def command_mocap(self, poses: Mapping[str, Pose], *, gated: bool = False) -> None:
         """Set `gated` if a client chose the bodies: eval_mocap_bodies then applies."""
+        poses = {self._whole("body", name): pose for name, pose in poses.items()}
         if gated:
             self.gate.check_mocap(poses)
         apply_mocap(self._scene.sim, plan_mocap(self._scene.sim, poses))
@@ -182,13 +205,21 @@ class PluginContext:
     def set_default_gains(self, joint: str, kp: float, kd: float) -> None:
         """For commands without gains that no actuator of the joint can carry out. NaN: derived."""
         self.names.find_scalar_joint(joint)
-        self._scene.sim.world.drive.set_default_gains(joint, kp, kd)
+        self._scene.sim.world.drive.set_default_gains(self._whole("joint", joint), kp, kd)
 
     def open_joints(self) -> dict[str, int]:
         """The named hinge and slide joints that an open topic may show: in evaluation mode, the
         robot's, and not those of the things that it handles."""
-        world = self._scene.sim.world
-        return dict(world.robot_joints) if self.gate.eval_mode else world.names.scalar_joints()
+        joints = self.names.scalar_joints()
+        if not self.gate.eval_mode:
+            return joints
+        of_robots = set(self._scene.sim.world.robot_joints.values())
+        return {name: joint for name, joint in joints.items() if joint in of_robots}
+
+    def open_sensors(self) -> list[str]:
+        """The named sensors. For the scene, without those that an entity publishes itself."""
+        world, names = self._scene.sim.world, self.names.ids("sensor")
+        return [name for name in names if self.entity or world.scope_of("sensor", name) is SCENE]
 
     def joint_forces(self) -> Floats:
         """What actuators and joint commands apply, by degree of freedom. Needs Stage.ACTUATION."""
@@ -197,24 +228,25 @@ class PluginContext:
     def read_sensor(self, name: str, *, noise: bool = True) -> Floats:
         """In MuJoCo's layout. The noise is the same for everyone who reads at this step."""
         sim = self._scene.sim
-        return sim.sensors.read(name, sim.episode if noise else None)
+        return sim.sensors.read(self._whole("sensor", name), sim.episode if noise else None)
 
     def sensor_stage(self, names: Sequence[str]) -> Stage:
         """What a callback needs in order to read these sensors."""
-        return self._scene.sim.sensors.stage(names)
+        return self._scene.sim.sensors.stage([self._whole("sensor", name) for name in names])
 
     def sensor_noise(self, name: str) -> NoiseModel:
-        return self._scene.sim.sensors.noise(name)
+        return self._scene.sim.sensors.noise(self._whole("sensor", name))
 
     def set_sensor_noise(
         self, models: Mapping[str, tuple[Sequence[float], Sequence[float]]]
     ) -> None:
         """A mean and a standard deviation by sensor; each one value, or one for each component."""
         sensors = self._scene.sim.sensors
+        models = {self._whole("sensor", name): noise for name, noise in models.items()}
         checked = {name: sensors.make_noise(name, *noise) for name, noise in models.items()}
         for name, noise in checked.items():
             sensors.set_noise(name, noise)
 
     def gaussian(self, stream: str, count: int) -> Floats:
         """Standard normal values that depend on seed, episode, step and `stream`, and no more."""
-        return self._scene.sim.episode.gaussian(f"{self.name}:{stream}", count)
+        return self._scene.sim.episode.gaussian(f"{self._scope.label(self.name)}:{stream}", count)

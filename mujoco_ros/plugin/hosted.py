@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from mujoco_ros.access import Gate
 from mujoco_ros.config.config import PluginEntry
 from mujoco_ros.errors import MujocoRosError, PluginError
+from mujoco_ros.model.scope import Scope
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.context import PluginContext, PluginScene
 from mujoco_ros.plugin.endpoints import Endpoints
@@ -53,8 +54,12 @@ class HostedPlugin:
         log: logging.Logger,
         endpoints: Endpoints | None,
         receivers: Receivers,
+        scope: Scope,
     ) -> None:
         self.entry = entry
+        self.scope = scope
+        self.label = scope.label(entry.name)
+        self.tolerated: tuple[type[MujocoRosError], ...] = ()  # It is left out on such an error.
         self.fault = ""
         self.is_loaded = False
         self._scene = scene
@@ -62,17 +67,17 @@ class HostedPlugin:
         self._seconds = dict.fromkeys(("load", "reset", "before_step", "after_step"), 0.0)
         self._step_hooks: list[tuple[list[Callable[[], None]], Callable[[], None]]] = []
         self._closed = False
-        self._log = logging.Logger(f"{log.name}.{entry.name}")
+        self._log = logging.Logger(f"{log.name}.{self.label}")
         self._log.parent = log
-        ros = PluginRos(endpoints, receivers, self._log, self._take_input)
-        self.context = PluginContext(entry.name, self._log, gate, ros, scene, self.guard)
+        ros = PluginRos(endpoints, receivers, self._log, self._take_input, scope)
+        self.context = PluginContext(entry.name, self._log, gate, ros, scene, self.guard, scope)
         self.plugin = kind.__new__(kind)
         self.plugin.context = self.context
         self.settings = self.plugin.config = read_settings(kind, entry)
 
     @property
     def stats(self) -> PluginStats:
-        return PluginStats(self.entry.name, self.entry.type, fault=self.fault, **self._seconds)
+        return PluginStats(self.label, self.entry.type, fault=self.fault, **self._seconds)
 
     def reconfigure(self, settings: BaseModel, may_refuse: bool) -> None:
         """The plugin sets itself up with them at once: a name that the model lacks must not come
@@ -102,7 +107,7 @@ class HostedPlugin:
         except BaseException as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raise PluginError(
-                f"{self.entry.place}: plugin '{self.entry.name}' failed in {hook}: {error!r}"
+                f"{self.entry.place}: plugin '{self.label}' failed in {hook}: {error!r}"
                 f" ({frame.filename}:{frame.lineno})"
             ) from error
         finally:
@@ -131,7 +136,7 @@ class HostedPlugin:
             return function(*arguments)
         except BaseException as error:  # As from sys.exit, asyncio.run or pytest.fail.
             self.fault = f"{error!r} in {what}"
-            summary = f"plugin '{self.entry.name}' raised {self.fault}, and is switched off"
+            summary = f"plugin '{self.label}' raised {self.fault}, and is switched off"
             self._scene.sim.report_fault(
                 PluginError(f"{summary}\n{traceback.format_exc().rstrip()}")
             )
@@ -154,7 +159,7 @@ class HostedPlugin:
 
     def seed(self, saved: Any = None) -> None:
         """For the present episode, or to the state that a generator was saved in."""
-        key = self._scene.sim.episode.key(f"plugin:{self.entry.name}")
+        key = self._scene.sim.episode.key(f"plugin:{self.label}")
         self.context.rng.bit_generator.state = saved or np.random.PCG64(key).state
 
     def _run_step_hook(self, hook: str) -> None:
@@ -175,7 +180,7 @@ class HostedPlugin:
         try:
             self.plugin.close()
         except BaseException:
-            self._log.exception("plugin '%s' raised in close", self.entry.name)
+            self._log.exception("plugin '%s' raised in close", self.label)
         self.context.clear()
         if self._endpoints is not None:
             self._endpoints.close()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mujoco_ros.access import Access
+from mujoco_ros.plugin.topic_names import TopicUsers
 
 Family = Literal["message", "request", "goal", "cancellation"]
 
@@ -23,6 +24,7 @@ class Receivers:
     """A topic may have several, which are called in the order in which they were added."""
 
     def __init__(self) -> None:
+        self.users = TopicUsers()
         self._by_family: dict[str, dict[str, tuple[Receiver, ...]]] = {}
 
     def of(self, family: str) -> dict[str, tuple[Receiver, ...]]:

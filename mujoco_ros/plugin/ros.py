@@ -7,6 +7,7 @@ from typing import Any
 
 from mujoco_ros.access import Access
 from mujoco_ros.errors import AccessError, RequestError
+from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.plugin import topic_names
 from mujoco_ros.plugin.endpoints import Endpoints, Goal, Publisher, Qos, Transform
 from mujoco_ros.plugin.receivers import Family, Receiver, Receivers
@@ -30,7 +31,11 @@ class PluginRos:
         receivers: Receivers,
         logger: logging.Logger,
         guard: Callable[..., Any],
+        scope: Scope = SCENE,
     ) -> None:
+        self.namespace = scope.namespace  # Of the plugin's entity. It is put before names here.
+        self._scope = scope
+        self._used: list[str] = []
         self._endpoints = endpoints
         self._receivers = receivers
         self._warnings = ThrottledWarnings(logger)
@@ -40,7 +45,18 @@ class PluginRos:
 
     def frame(self, name: str) -> str:
         """A frame as it stands in a message: after the namespace of the plugin's entity."""
+        return self._scope.frame(name)
+
+    def _use(self, name: str, may_share_with_scene: bool = False) -> str:
+        """Returns the name as it is in the plugin's scope."""
+        name = topic_names.in_scope(self._scope, name)
+        self._receivers.users.add(name, self._scope.entity, may_share_with_scene)
+        self._used.append(name)
         return name
+
+    def _in_scope(self, transform: Transform) -> Transform:
+        parent, child, *pose = transform
+        return Transform(self.frame(parent), self.frame(child), *pose)
 
     @staticmethod
     def topic_part(name: str) -> str:
@@ -55,6 +71,8 @@ class PluginRos:
     def publisher(
         self, kind: Any, topic: str, *, access: Access | None = None, qos: Qos = "reliable"
     ) -> Publisher:
+        is_joint_state = str(getattr(kind, "__name__", kind)).endswith("JointState")
+        topic = self._use(topic, may_share_with_scene=is_joint_state)  # It names its joints.
         return (
             self._endpoints.publisher(kind, topic, access, qos) if self._endpoints else Publisher()
         )
@@ -68,6 +86,7 @@ class PluginRos:
         access: Access | None = None,
         qos: Qos = "reliable",
     ) -> None:
+        topic = self._use(topic)
         if self._endpoints:
             full_name = self._endpoints.subscription(kind, topic, access, qos)
             self._receive("message", full_name, access, partial(self._call, topic, callback))
@@ -82,6 +101,7 @@ class PluginRos:
     ) -> None:
         """`callback(request, response)`. A `success` field is set by whether it returns. In
         evaluation mode, a request's `admin_hash` field opens a service that is not open."""
+        name = self._use(name)
         if self._endpoints:
             full_name = self._endpoints.service(kind, name, access)
             self._receive("request", full_name, access, partial(self._serve, name, callback))
@@ -95,6 +115,7 @@ class PluginRos:
         access: Access | None = None,
     ) -> None:
         """`callback(goal)` takes over an accepted goal, to finish it then or later."""
+        name = self._use(name)
         if self._endpoints:
             full_name = self._endpoints.action(kind, name, access)
             self._receive("goal", full_name, access, partial(self._start, name, callback))
@@ -102,7 +123,7 @@ class PluginRos:
 
     def static_transform(self, transform: Transform) -> None:
         if self._endpoints:
-            self._endpoints.static_transform(transform)
+            self._endpoints.static_transform(self._in_scope(transform))
 
     def tf_publisher(
         self, frames: Iterable[tuple[str, str]], *, access: Access | None = None
@@ -110,19 +131,24 @@ class PluginRos:
         """/tf, for these pairs of parent and child. A second parent for a frame fails the load."""
         if self._endpoints:
             for parent, child in frames:
-                self._endpoints.claim_frame(parent, child)
+                self._endpoints.claim_frame(self.frame(parent), self.frame(child))
         return self.publisher("tf2_msgs/msg/TFMessage", "/tf", access=access)
 
     def frame_parent(self, child: str) -> str | None:
         """The parent that the server gives this frame, if it has given it one."""
-        return self._endpoints.frame_parent(child) if self._endpoints else None
+        parent = self._endpoints.frame_parent(self.frame(child)) if self._endpoints else None
+        return parent and parent.removeprefix(f"{self.namespace}/" if self.namespace else "")
 
     def send_transforms(self, publisher: Publisher, transforms: Sequence[Transform]) -> None:
         """With the stamp of the present state."""
         if self._endpoints and publisher.subscribed:
+            if self.namespace:
+                transforms = list(map(self._in_scope, transforms))
             self._endpoints.send_transforms(publisher, transforms)
 
     def clear(self) -> None:
+        while self._used:
+            self._receivers.users.remove(self._used.pop(), self._scope.entity)
         while self._own:
             self._receivers.remove(self._own.pop())
         if self._endpoints:

@@ -50,6 +50,7 @@ def _sources(node: ServerNode, arguments: dict[str, str], ros_arguments: list[st
     names_a_model = any(
         getattr(overrides.get(key), "value", "") for key in ("modelfile", "model.topic")
     )
+    names_a_model = names_a_model or bool(layers.below(overrides, layers.ENTITIES))
     if not files and not names_a_model and "--params-file" not in ros_arguments:
         files = [paths.resolve(_DEMO, Path())]
     return Sources(layers.default_plugins(), tuple(files), overrides, node=name)

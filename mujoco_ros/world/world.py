@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mujoco_ros.errors import DivergenceError
 from mujoco_ros.model.joint_drive import JointDrive
 from mujoco_ros.model.names import Names
+from mujoco_ros.model.scope import SCENE, Belongings, EntityNames, Scope
 from mujoco_ros.native import stepper
 from mujoco_ros.world.drive import Drive
 from mujoco_ros.world.model_arrays import editable_arrays
@@ -42,11 +43,18 @@ class World:
     """
 
     def __init__(
-        self, model: mujoco.MjModel, drives: Mapping[str, JointDrive], evaluating: bool = False
+        self,
+        model: mujoco.MjModel,
+        drives: Mapping[str, JointDrive],
+        evaluating: bool = False,
+        entities: Mapping[str, Belongings] | None = None,
     ) -> None:
         self.model = model
         self.data = data = mujoco.MjData(model)
         self.names = Names(model)
+        self.entities = entities or {}
+        self._names_by_entity = {"": self.names}
+        self._scopes = {part: one.scope for one in self.entities.values() for part in one.served}
         self.stepper = stepper.Stepper(model._address, data._address)
         self.drive = Drive(model, data, self.names, self.stepper, drives, within_reach=evaluating)
         self.arrays = editable_arrays(model)
@@ -60,6 +68,17 @@ class World:
         self._qpos = data.qpos
         self._qvel = data.qvel
         self._forces = (data.qfrc_actuator, self.stepper.drive_force())
+
+    def names_in(self, scope: Scope) -> Names:
+        """An entity that is not in this world has none."""
+        if scope.entity not in self._names_by_entity:
+            own = self.entities.get(scope.entity, Belongings(scope)).names
+            self._names_by_entity[scope.entity] = EntityNames(self.names, own)
+        return self._names_by_entity[scope.entity]
+
+    def scope_of(self, kind: str, name: str) -> Scope:
+        """That in which a camera or a sensor is published."""
+        return self._scopes.get((kind, name), SCENE)
 
     @functools.cached_property
     def robot_joints(self) -> dict[str, int]:

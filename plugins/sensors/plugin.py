@@ -87,7 +87,7 @@ class Sensors(RebindingPlugin):
                 old = context.sensor_noise(name)
                 context.set_sensor_noise({name: (own.mean or old.mean, own.std or old.std)})
         self._loaded = True
-        chosen = list(dict.fromkeys(config.only or context.names.ids("sensor")))
+        chosen = list(dict.fromkeys(config.only or context.open_sensors()))
         singles = {name: self._single(model, name) for name in chosen}
         offers = [*singles.values(), *self._compounds(model, data, chosen)]
         context.ros.check_distinct(

@@ -10,7 +10,9 @@ import mujoco
 from pydantic import BaseModel
 
 from mujoco_ros.access import Access
-from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Layer, flatten
+from mujoco_ros.config import values
+from mujoco_ros.config.entities import as_written, configured_entities
+from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, Layer, flatten
 from mujoco_ros.config.options import (
     OPTIONS,
     SHORT_NAMES,
@@ -28,7 +30,7 @@ from mujoco_ros.errors import ConfigError
 from mujoco_ros.plugin.host import plugin_settings
 from mujoco_ros.world.runtime_options import check_patch
 
-_SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", *NEXT_USE)
+_SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", ENTITIES, *NEXT_USE)
 
 
 def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
@@ -82,6 +84,7 @@ def _all_parameters(server: Server) -> dict[str, Any]:
         PLUGIN_NAMES: [entry.name for entry in config.plugins] or "",
     }
     shown |= {f"{PLUGINS}.{entry.name}.type": entry.type for entry in config.plugins}
+    shown |= dict(_leaves({key: values.guess(value) for key, value in as_written(config).items()}))
     if scene is not None:
         loaded = scene.host.settings()
         plugins = {entry.name: loaded.get(entry.name) for entry in config.plugins}
@@ -135,6 +138,8 @@ def _apply_settings(server: Server, layer: Layer) -> None:
     config = server.config.upcoming.changed(layer)
     running = bool(config.settings.running) if "running" in layer else None
     settings = {key: entry for key, entry in layer.items() if key != "running"}
+    if ENTITIES in map(head, layer):
+        configured_entities(config)
     if running:
         server.loop.check_can_move()
     for_scene = {key: layer[key] for key in layer if head(key) in ("cam_config", *NEXT_USE)}

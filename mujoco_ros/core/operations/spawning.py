@@ -1,43 +1,31 @@
 """Adding entities to the running world, and taking them out."""
 
 import dataclasses
-import itertools
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from mujoco_ros import limits
 from mujoco_ros.access import Access
-from mujoco_ros.config.settings import ModelSettings
+from mujoco_ros.config.entities import NAMESPACE, EntityConfig, for_a_model, read_section, section_of
+from mujoco_ros.config.layers import flatten
+from mujoco_ros.config.settings import IDENTITY
+from mujoco_ros.core.arrivals import Arrival, Arrivals
 from mujoco_ros.core.rebuild import Reassembly, assembly_of, ids_of
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import MujocoRosError, RequestError
 from mujoco_ros.futures import fulfil, new_future, settle
-from mujoco_ros.model import start_pose
 from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.entity import read_entity
-from mujoco_ros.model.ground import GroundSearch
+from mujoco_ros.model.lifting import lifted
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.edits import entities
 from mujoco_ros.sim.edits.poses import Pose, in_world
 from mujoco_ros.sim.simulation import Simulation
 
-_NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
-_DEFAULT_MODEL_NAME = "MuJoCo Model"
-
-
-class NameTakenError(RequestError):
-    """The world has an entity or a body of that name."""
-
-
-class BadNameError(RequestError):
-    """No entity can have that name."""
+SECTION_SUFFIXES = (".yaml", ".yml")
 
 
 class BadNamespaceError(RequestError):
@@ -54,9 +42,10 @@ class NoResourceError(RequestError):
 
 @dataclass(frozen=True)
 class SpawnRequest:
-    """One entity to add."""
+    """One entity to add. Its source is a model, or a section as in `entities`: a YAML file or a
+    mapping. A section keeps its own pose unless `pose` is another than the origin."""
 
-    source: ModelSource | None
+    source: ModelSource | Mapping[str, Any] | None
     name: str = ""  # Empty: the name that the model gives itself.
     pose: Pose = Pose()  # noqa: RUF009
     allow_renaming: bool = False
@@ -73,31 +62,9 @@ def checked_pose(sim: Simulation, what: str, pose: Pose) -> Any:
         raise BadPoseError(str(error)) from None
 
 
-def _free_name(wanted: str, taken: set[str], allow_renaming: bool) -> str:
-    if not wanted and allow_renaming:
-        wanted = "entity"
-    if not wanted.strip() or len(wanted) > limits.ENTITY_NAME_LENGTH or not wanted.isprintable():
-        raise BadNameError(
-            f"an entity needs a name of 1 to {limits.ENTITY_NAME_LENGTH} printable characters"
-        )
-    if wanted in taken and not allow_renaming:
-        raise NameTakenError(f"the name '{wanted}' is taken; choose another, or allow renaming")
-    candidates = itertools.chain([wanted], (f"{wanted}_{number}" for number in itertools.count(1)))
-    return next(name for name in candidates if name not in taken)
-
-
-def _lifted_out_of_the_ground(assembly: Assembly, added: tuple[Entity, ...]) -> Assembly:
-    """A request cannot leave its pose out, so a robot that floats at the origin has none."""
-    for entity in added:
-        if np.any(entity.position) or not entity.description.drives or entity.description.anchored:
-            continue
-        model, data = start_pose.at_start(assembly.build()[1], {})
-        lift = GroundSearch(model, data, model.body(entity.name).id).resting_lift()
-        if lift is not None and lift > 0:
-            lifted = dataclasses.replace(entity, position=np.array([0.0, 0.0, lift]))
-            spawned = tuple(lifted if one is entity else one for one in assembly.spawned)
-            assembly = dataclasses.replace(assembly, spawned=spawned)
-    return assembly
+def _is_served(entity: Entity) -> bool:
+    is_scenery = entity.is_configured and not entity.namespace
+    return not is_scenery and bool(entity.config.plugins or entity.config.settings.cam_config)
 
 
 class _Spawning:
@@ -110,8 +77,10 @@ class _Spawning:
         self._each_alone = each_alone
         self._log = server.log
         self._assembly = assembly_of(scene)
-        of_world = server.config.settings.model
-        self._settings = ModelSettings(package_paths=of_world.package_paths, drives=of_world.drives)
+        self._config = scene.config.effective
+        # The namespaces in which a robot has its plugins already.
+        self._served = {one.namespace for one in self._assembly.spawned if _is_served(one)}
+        self._served |= {""} if self._assembly.base.tags.became else set()
         self._taken = {*scene.sim.world.names.ids("body"), *entities.entities(scene.sim.world)}
         self._poses = [
             self._attempt(checked_pose, scene.sim, "the pose", request.pose) for request in requests
@@ -125,32 +94,55 @@ class _Spawning:
                 return error.with_traceback(None)
             raise
 
-    def _read(self, request: SpawnRequest, pose: Any, containment: Containment) -> Entity:
+    def _for_a_model(self, namespace: str) -> EntityConfig:
+        """Models may share a namespace, but then only the first gets plugins unasked."""
+        settings = for_a_model(self._config, namespace)
+        if settings.own.namespace not in self._served:
+            return settings
+        bare = settings.config.changed(flatten({"MujocoPlugins": []}))
+        return dataclasses.replace(settings, config=bare)
+
+    def _arrival(self, request: SpawnRequest, pose: Any) -> Arrival:
+        source, namespace = request.source, request.namespace
         if isinstance(pose, MujocoRosError):
             raise pose
-        if request.source is None:
+        if source is None:
             raise NoResourceError("neither a URI nor the text of a model is given")
-        if not _NAMESPACE.fullmatch(request.namespace):
-            raise BadNamespaceError(f"'{request.namespace[:200]}' is not a valid ROS namespace")
-        description = read_entity(request.source, self._settings, containment)
-        spec = description.spec
-        own_name = spec.modelname.replace(_DEFAULT_MODEL_NAME, "") or spec.worldbody.bodies[0].name
-        name = _free_name(request.name or own_name, self._taken, request.allow_renaming)
-        self._taken.add(name)
-        for warning in description.warnings:
-            self._log.warning("%s: %s", name, warning)
-        prefix = f"{request.namespace.strip('/')}/{name}/".removeprefix("/")
-        return Entity(name, prefix, request.source, description, *pose)
+        if not NAMESPACE.fullmatch(namespace):
+            raise BadNamespaceError(f"'{namespace[:200]}' is not a valid ROS namespace")
+        arrival = partial(Arrival, request.name, allow_renaming=request.allow_renaming)
+        if isinstance(source, ModelSource) and source.suffix not in SECTION_SUFFIXES:
+            return arrival(self._for_a_model(namespace), source, pose, is_plain=True)
+        given = source.path if isinstance(source, ModelSource) else source
+        assert given is not None
+        settings = read_section(section_of(given), self._config, namespace)
+        is_origin = (*pose[0], *pose[1]) == IDENTITY
+        return arrival(settings, pose=None if is_origin else pose)
 
-    def plan(self, containment: Containment) -> tuple[Assembly, Outcomes]:
+    def _read(
+        self, request: SpawnRequest, pose: Any, arrivals: Arrivals, containment: Containment
+    ) -> Entity:
+        entity = arrivals.read(self._arrival(request, pose), self._taken, containment)
+        is_crowded = entity.is_plain and entity.namespace in self._served
+        if is_crowded and (entity.namespace or entity.description.tags.warnings):
+            self._log.warning(
+                "%s: it gets no plugins, as another robot has its namespace; give it one of its own",
+                entity.name,
+            )
+        if _is_served(entity):
+            self._served.add(entity.namespace)
+        return entity
+
+    def plan(self, arrivals: Arrivals, containment: Containment) -> tuple[Assembly, Outcomes]:
         outcomes = []
         for request, pose in zip(self._requests, self._poses, strict=True):
             containment.check()
-            outcomes.append(self._attempt(self._read, request, pose, containment))
+            outcomes.append(self._attempt(self._read, request, pose, arrivals, containment))
         assembly = self._assembly
         if added := tuple(outcome for outcome in outcomes if isinstance(outcome, Entity)):
             assembly = dataclasses.replace(assembly, spawned=assembly.spawned + added)
-            assembly = _lifted_out_of_the_ground(assembly, added)
+            with ModelSource().blamed("the world cannot take that change"):
+                assembly = lifted(assembly, added)
         names = [outcome.name if isinstance(outcome, Entity) else outcome for outcome in outcomes]
         return assembly, names
 
@@ -159,6 +151,12 @@ class _Spawning:
 def spawn(server: Server, request: SpawnRequest) -> Future[Outcomes]:
     """The list holds the entity's name."""
     return server.start_load(Reassembly(server, _Spawning(server, [request], False).plan))
+
+
+@operation(Access.CHANGE)
+def spawn_together(server: Server, requests: Sequence[SpawnRequest]) -> Future[Outcomes]:
+    """All or none, in one model replacement. The list holds their names."""
+    return server.start_load(Reassembly(server, _Spawning(server, requests, False).plan))
 
 
 def _conclude(results: Future[Outcomes], count: int, load: Future[Outcomes]) -> None:
@@ -182,4 +180,4 @@ def delete(server: Server, name: str) -> Future[None]:
     scene = server.loader.editable()
     assembly, body = assembly_of(scene), entities.find(scene.sim.world, name)
     key = next(key for key, index in ids_of(scene)["bodies"].items() if index == body)
-    return server.start_load(Reassembly(server, lambda _: (assembly.without(key), None)))
+    return server.start_load(Reassembly(server, lambda *_: (assembly.without(key), None)))

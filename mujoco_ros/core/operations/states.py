@@ -10,7 +10,7 @@ from mujoco_ros.core.editing import Maker
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ModelError, StateError
-from mujoco_ros.model.assembly import Assembly
+from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.reader import compile_model, open_model
@@ -41,6 +41,11 @@ def _restore(server: Server, scene: Scene, saved: SavedState) -> None:
     server.loop.pacer.restart()
 
 
+def _read_again(entity: Entity, settings: ModelSettings, containment: Containment) -> Entity:
+    document = open_model(entity.source, settings, containment)
+    return dataclasses.replace(entity, description=read_entity(document, settings, containment)[1])
+
+
 class _Migration:
     """The job that restores a state which was saved under `drives: servo`. A state holds only
     digests of its model, so the scene's files are read once more, in that way."""
@@ -65,10 +70,7 @@ class _Migration:
         if scene.parts.ids is not None:
             of_entities = ModelSettings(package_paths=settings.package_paths, drives="servo")
             spawned = tuple(
-                dataclasses.replace(
-                    one, description=read_entity(one.source, of_entities, containment)
-                )
-                for one in assembly.spawned
+                _read_again(one, of_entities, containment) for one in assembly.spawned
             )
             model, base, _ = Assembly(base, assembly.deleted, spawned).build()
         return World(model, base.drives)
@@ -102,9 +104,10 @@ class _Migration:
         self._saved = None
 
 
-def _has_urdf_with_motors(assembly: Assembly) -> bool:
+def _may_have_had_servos(assembly: Assembly) -> bool:
     descriptions = (assembly.base, *(entity.description for entity in assembly.spawned))
-    return any(one.is_urdf and not one.with_servos for one in descriptions)
+    has_motors = any(one.is_urdf and not one.with_servos for one in descriptions)
+    return has_motors and all(entity.is_plain for entity in assembly.spawned)
 
 
 @operation(Access.CHANGE)
@@ -114,7 +117,7 @@ def restore_state(server: Server, state: bytes) -> Future[None] | None:
         saved = saved_state.read(scene.sim, state)
     except saved_state.OtherModelError:
         assembly = scene.parts.assembly
-        if assembly is None or not _has_urdf_with_motors(assembly):
+        if assembly is None or not _may_have_had_servos(assembly):
             raise
         return server.start_load(_Migration(server, scene, assembly, bytes(state)))
     _restore(server, scene, saved)

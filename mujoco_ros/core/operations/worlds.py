@@ -12,6 +12,9 @@ from typing import Any
 from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.config import paths
+from mujoco_ros.core.arrivals import Arrival, Arrivals
+from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.lifting import lifted
 from mujoco_ros.core.operations import models, running
 from mujoco_ros.core.operations.spawning import NoResourceError
 from mujoco_ros.core.rebuild import Reassembly
@@ -91,13 +94,29 @@ def _reset_in_place(server: Server, scope: Scope, stop: bool) -> None:
             change.restamp(rewind=bool(scope & Scope.TIME))
 
 
+def _as_loaded(
+    now: Assembly, configured: Sequence[Arrival], arrivals: Arrivals, containment: Containment
+) -> tuple[Assembly, None]:
+    """Configured entities that were deleted are read again."""
+    by_name = {entity.name: entity for entity in now.spawned if entity.is_configured}
+    missing = [arrival for arrival in configured if arrival.name not in by_name]
+    returning = arrivals.read_all(missing, set(by_name), containment)
+    by_name |= {entity.name: entity for entity in returning}
+    whole = Assembly(now.base, spawned=tuple(by_name[arrival.name] for arrival in configured))
+    return lifted(whole, returning), None
+
+
 def _reset(server: Server, scope: Scope, stop: bool) -> Future[None] | None:
-    now = server.loader.editable().parts.assembly
+    scene = server.loader.editable()
+    now, configured = scene.parts.assembly, scene.origin.entities
     in_place = partial(_reset_in_place, server, scope, stop)
     if now is not None and scope & Scope.SPAWNED:
-        wanted = Assembly(now.base, frozenset() if scope == Scope.ALL else now.deleted)
-        if now.spawned or now.deleted != wanted.deleted:
-            return server.start_load(Reassembly(server, lambda _: (wanted, None), in_place))
+        kept = tuple(entity for entity in now.spawned if entity.is_configured)
+        if scope == Scope.ALL and (now.deleted or len(kept) < len(configured)):
+            return server.start_load(Reassembly(server, partial(_as_loaded, now, configured), in_place))
+        if kept != now.spawned:
+            wanted = Assembly(now.base, now.deleted, kept)
+            return server.start_load(Reassembly(server, lambda *_: (wanted, None), in_place))
     in_place()
     return None
 

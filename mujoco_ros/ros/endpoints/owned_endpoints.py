@@ -35,6 +35,7 @@ class OwnedEndpoints:
         self._inputs: list[tuple[Port, Use]] = []
         self._topics: list[Topic] = []
         self._goals: list[RosGoal] = []
+        self.is_closed = False
         self.node = PluginNode(registry.host)
 
     def topic(
@@ -101,6 +102,9 @@ class OwnedEndpoints:
         self.node.expect_replacements()
 
     def close(self) -> None:
+        if self.is_closed:  # Its owner's name may be another's by now.
+            return
+        self.is_closed = True
         while self._goals:
             self._goals.pop().finish("aborted")
         self.clear()

@@ -56,8 +56,10 @@ class RosSceneTopics:
         return OwnedEndpoints(self._registry, self._tenant, self._frames, owner)
 
     def endpoints(self, plugin: str) -> OwnedEndpoints:
-        self._plugins.append(self._endpoints(f"plugin '{plugin}'"))
-        return self._plugins[-1]
+        endpoints = self._endpoints(f"plugin '{plugin}'")
+        # A new list, as a spawn calls this on the loader thread.
+        self._plugins = [*(other for other in self._plugins if not other.is_closed), endpoints]
+        return endpoints
 
     def check_cameras(self, cameras: CameraSet, settings: SettingsByCamera) -> None:
         served = set(map(owner_name, self._streams))
