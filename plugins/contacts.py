@@ -28,6 +28,8 @@ class Contacts(RebindingPlugin):
         config, context = self.config, self.context
         self._model, self._data = model, data
         bodies = [context.names.find("body", name, "bodies") for name in config.bodies]
+        if context.entity and not bodies:
+            bodies = context.own_bodies()
         self._geoms = (
             set(np.isin(model.geom_bodyid, bodies).nonzero()[0].tolist()) if bodies else None
         )

@@ -40,9 +40,7 @@ class GroundTruth(RebindingPlugin):
         self._model = model
         self._data = data
         sites = [names.find("site", name, "sites") for name in config.sites]
-        bodies = [names.find("body", name, "bodies") for name in config.bodies] or range(
-            model.nbody
-        )
+        bodies = [names.find("body", name, "bodies") for name in config.bodies] or context.own_bodies()
         self._bodies = sorted({*bodies, *model.site_bodyid[sites].tolist()} - {0})
         self._frames: list[str] = []
         if config.publish_tf and context.gate.allows(Access.GROUND_TRUTH):
@@ -84,7 +82,8 @@ class GroundTruth(RebindingPlugin):
         """Where there is a map, AMCL or SLAM sends map -> odom, and a frame has one parent."""
         if self.config.odom_tf != "auto":
             return self.config.odom_tf == "always"
-        namespace = self.context.ros.topic_part(odom.lstrip("/")).rpartition("/")[0]
+        ros = self.context.ros
+        namespace = ros.topic_part(ros.frame(odom).lstrip("/")).rpartition("/")[0]
         topics = {"map", f"{namespace}/map".lstrip("/")}
         return not any(map(self.context.node.count_publishers, topics))
 
@@ -93,7 +92,7 @@ class GroundTruth(RebindingPlugin):
         twist = np.empty(6)
         mujoco.mj_objectVelocity(self._model, self._data, mujoco.mjtObj.mjOBJ_XBODY, body, twist, 1)
         messages.set_header(message.header, self.context.time_ns, "world")
-        message.child_frame_id = self._frame(body)
+        message.child_frame_id = self.context.ros.frame(self._frame(body))
         messages.set_pose(message.pose.pose, self._data.xpos[body], self._data.xquat[body])
         messages.set_xyz(message.twist.twist.angular, twist[:3])
         messages.set_xyz(message.twist.twist.linear, twist[3:])

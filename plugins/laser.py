@@ -119,6 +119,7 @@ class _Scanner:
         self._model = model
         self._data = data
         self._mount = mount
+        self._frame = context.ros.frame(mount.frame.name)
         self._publisher = publisher
         self._housing = _find_housing(model, data, mount)
         self._rays = _ray_directions(settings)
@@ -145,7 +146,7 @@ class _Scanner:
     def publish_scan(self) -> None:
         settings = self._settings
         scan = self._publisher.message()
-        messages.set_header(scan.header, self._context.time_ns, self._mount.frame.name)
+        messages.set_header(scan.header, self._context.time_ns, self._frame)
         sweep = settings.angular_resolution * (settings.rays_in_a_ring - 1)
         scan.angle_min = settings.min_angle
         scan.angle_max = settings.min_angle + sweep
@@ -160,7 +161,7 @@ class _Scanner:
         ranges = self._ranges()[..., None]
         points = (self._rays * np.where(np.isfinite(ranges), ranges, math.nan)).astype(np.float32)
         cloud = self._publisher.message()
-        messages.set_header(cloud.header, self._context.time_ns, self._mount.frame.name)
+        messages.set_header(cloud.header, self._context.time_ns, self._frame)
         messages.set_cloud_layout(cloud, *points.shape[:2])
         cloud.data = array.array("B", points.tobytes())
         self._publisher.publish(cloud)

@@ -43,7 +43,6 @@ def complete(
         "height": settings.height or height,
         "near": near,
         "far": far,
-        "frame_id": settings.frame_id or f"{name}_optical_frame",
     }
     return settings.model_copy(update=filled)
 

@@ -16,6 +16,11 @@ from mujoco_ros.world.world import World
 SettingsByCamera = Mapping[str, CameraSettings]
 
 
+def _in_its_scope(settings: CameraSettings, world: World, camera: str) -> CameraSettings:
+    frame = settings.frame_id or f"{world.served_name('camera', camera)}_optical_frame"
+    return settings.model_copy(update={"frame_id": world.scope_of("camera", camera).frame(frame)})
+
+
 class CameraSet:
     """The named cameras of one world. Until `set_live`, it leaves the render core alone."""
 
@@ -44,7 +49,8 @@ class CameraSet:
         resolved = {}
         for name in names.ids("camera"):
             place = config.place(f"cam_config.{name}")
-            settings = complete(given.get(name) or CameraSettings(), self.world.model, name, place)
+            own = _in_its_scope(given.get(name) or CameraSettings(), self.world, name)
+            settings = complete(own, self.world.model, name, place)
             if max(settings.width or 0, settings.height or 0) > limits.IMAGE_SIDE:
                 raise ConfigError(f"{place}: set a width and a height up to {limits.IMAGE_SIDE}")
             resolved[name] = settings

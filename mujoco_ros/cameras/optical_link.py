@@ -13,9 +13,11 @@ _SAME_METRES = 1e-3
 _SAME_RADIANS = 2e-3  # URDFs write a right angle as 1.57.
 
 
-def find(world: World, frame: str) -> int | None:
-    """The body of that name, unless it is the world."""
-    return world.names.ids("body").get(frame) or None
+def find(world: World, camera: str, frame: str) -> int | None:
+    """The body that is this frame in the camera's scope, unless it is the world."""
+    scope = world.scope_of("camera", camera)
+    bodies = world.names_in(scope).ids("body")
+    return bodies.get(frame) or bodies.get(scope.own_frame(frame)) or None
 
 
 def _in_rigid_part(
@@ -47,7 +49,7 @@ def _difference(world: World, camera: int, link: int) -> str:
 
 def disagreement(world: World, camera: str, frame: str) -> str:
     """A warning if `frame` is a body that is not where the camera looks from; else empty."""
-    link = find(world, frame)
+    link = find(world, camera, frame)
     if link is None or not (how := _difference(world, world.names.find("camera", camera), link)):
         return ""
     return (

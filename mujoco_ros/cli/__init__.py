@@ -9,10 +9,11 @@ from mujoco_ros.errors import MujocoRosError
 _USAGE = """\
 usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
        mujoco-ros check FILE [--config F] [--json]         check a model, and a config against it
+       mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend
 """
-_COMMANDS = ("run", "check", "profile", "doctor")
+_COMMANDS = ("run", "check", "spawn", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -14,8 +14,13 @@ class Scope:
     namespace: str = ""
 
     def frame(self, name: str) -> str:
-        """There is one `world` for all."""
-        return f"{self.namespace}/{name}" if self.namespace and name not in ("", "world") else name
+        """There is one `world` for all. A file may have put the namespace there itself."""
+        if not self.namespace or name in ("", "world"):
+            return name
+        return f"{self.namespace}/{self.own_frame(name)}"
+
+    def own_frame(self, frame: str) -> str:
+        return frame.removeprefix(f"{self.namespace}/") if self.namespace else frame
 
     def label(self, name: str) -> str:
         """Tells one of its plugins from another entity's of the same name."""

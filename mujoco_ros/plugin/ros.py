@@ -137,7 +137,7 @@ class PluginRos:
     def frame_parent(self, child: str) -> str | None:
         """The parent that the server gives this frame, if it has given it one."""
         parent = self._endpoints.frame_parent(self.frame(child)) if self._endpoints else None
-        return parent and parent.removeprefix(f"{self.namespace}/" if self.namespace else "")
+        return parent and self._scope.own_frame(parent)
 
     def send_transforms(self, publisher: Publisher, transforms: Sequence[Transform]) -> None:
         """With the stamp of the present state."""

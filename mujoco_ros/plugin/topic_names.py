@@ -31,7 +31,7 @@ def in_scope(scope: Scope, topic: str) -> str:
         return topic
     if topic.startswith("~"):
         return f"~/{scope.namespace or topic_part(scope.entity)}{topic[1:]}"
-    if not scope.namespace:
+    if not scope.namespace or topic.lstrip("/").startswith(f"{scope.namespace}/"):
         return topic
     return f"/{scope.namespace}{topic}" if topic.startswith("/") else f"{scope.namespace}/{topic}"
 

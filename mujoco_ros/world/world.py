@@ -80,6 +80,10 @@ class World:
         """That in which a camera or a sensor is published."""
         return self._scopes.get((kind, name), SCENE)
 
+    def served_name(self, kind: str, name: str) -> str:
+        """What a camera or a sensor is called in that scope."""
+        return self.names_in(self.scope_of(kind, name)).name(kind, self.names.find(kind, name))
+
     @functools.cached_property
     def robot_joints(self) -> dict[str, int]:
         """The named hinge and slide joints, less those of things that nothing actuates."""

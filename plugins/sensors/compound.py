@@ -94,7 +94,6 @@ class _Filler:
 
     kind: CompoundType
     sensors: dict[str, str]  # By the field that each one fills.
-    child_frame: str
     twist_to_turn: list[str]  # Fields of an odometry that are not measured in the child's frame.
     site_axes: Any  # The data's 3x3 rotation of the header's frame, if a field needs it.
 
@@ -115,7 +114,6 @@ class _Filler:
 
     def _complete_odometry(self, message: Any, variances: Read) -> None:
         """Adds the covariances, and turns the twist into the child's frame."""
-        message.child_frame_id = self.child_frame
         diagonal = np.concatenate([variances(sensor) for sensor in self.sensors.values()])
         message.pose.covariance = messages.covariance(diagonal[:6])
         message.twist.covariance = messages.covariance(diagonal[6:])
@@ -174,7 +172,6 @@ def compound_output(
     filler = _Filler(
         kind,
         sensors={part.field: name for part, name in assigned.items()},
-        child_frame=child.name,
         twist_to_turn=[
             part.field
             for part, frame in frames.items()

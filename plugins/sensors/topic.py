@@ -41,8 +41,11 @@ class SensorTopic:
         if self._message is None:
             self._message = self._publisher.message()
         message = self._message
-        messages.set_header(message.header, self._context.time_ns, self._output.frame.name)
+        frame = self._context.ros.frame
+        messages.set_header(message.header, self._context.time_ns, frame(self._output.frame.name))
         self._output.fill(message, read, self._variances)
+        if self._output.other_frames:
+            message.child_frame_id = frame(self._output.other_frames[0].name)
         return message
 
     def _read(self, name: str) -> Any:

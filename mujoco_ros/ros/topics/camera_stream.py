@@ -100,7 +100,7 @@ class CameraStream:
             self._tf.watch(self._follow_tf)
             self._follow_tf(False)
         if cameras.renderer.core is not None:
-            for plane, kind, name in topics_of(camera.name, settings):
+            for plane, kind, name in topics_of(self._world, camera.name, settings):
                 outlet = _Outlet(plane, endpoints.topic(kind, name, settings.qos))
                 outlet.topic.watch(partial(self._follow, outlet))
                 self._outlets.append(outlet)

@@ -9,7 +9,7 @@ from mujoco_ros.cameras import geometry, optical_link
 from mujoco_ros.cameras.frames import DEPTH, RGB, planes_in
 from mujoco_ros.config.settings import CameraSettings
 from mujoco_ros.plugin.endpoints import Transform
-from mujoco_ros.plugin.topic_names import topic_part
+from mujoco_ros.plugin.topic_names import in_scope, topic_part
 from mujoco_ros.ros.endpoints.tf_tree import Claim
 from mujoco_ros.sim.edits.poses import compose
 from mujoco_ros.world.world import World
@@ -25,7 +25,12 @@ class CameraTopic(NamedTuple):
     name: str
 
 
-def topics_of(camera: str, settings: CameraSettings) -> list[CameraTopic]:
+def topics_of(world: World, camera: str, settings: CameraSettings) -> list[CameraTopic]:
+    scope, own = world.scope_of("camera", camera), world.served_name("camera", camera)
+    return [topic._replace(name=in_scope(scope, topic.name)) for topic in _topics(own, settings)]
+
+
+def _topics(camera: str, settings: CameraSettings) -> list[CameraTopic]:
     base = settings.topic or f"cameras/{topic_part(camera)}"
     base = (base if base.startswith(("/", "~")) else f"~/{base}").rstrip("/")
     parts = (settings.name_rgb, settings.name_depth, settings.name_segment)
@@ -45,16 +50,17 @@ def transforms_of(world: World, camera: str, settings: CameraSettings) -> list[T
     A frame that is a link of the robot has its parent from robot_state_publisher. It is sent only
     if that would say the same."""
     index = world.names.find("camera", camera)
-    link = f"{camera}_link"
-    body = world.names.label("body", world.model.cam_bodyid[index])
+    scope = world.scope_of("camera", camera)
+    link = scope.frame(f"{world.served_name('camera', camera)}_link")
+    body = scope.frame(world.names_in(scope).label("body", world.model.cam_bodyid[index]))
     pose = geometry.link_pose(world.model, world.data, index)
     optical = (np.zeros(3), geometry.OPTICAL_IN_LINK)
-    if (own_link := optical_link.find(world, settings.frame_id)) is not None:
+    if (own_link := optical_link.find(world, camera, settings.frame_id)) is not None:
         same_parent = world.model.body_parentid[own_link] == world.model.cam_bodyid[index]
         if not same_parent or optical_link.disagreement(world, camera, settings.frame_id):
             return []
         return [Transform(body, settings.frame_id, *compose(pose, optical))]
-    if link in world.names.ids("body") or link == settings.frame_id:  # That name is taken.
+    if optical_link.find(world, camera, link) or link == settings.frame_id:  # That name is taken.
         return [Transform(body, settings.frame_id, *compose(pose, optical))]
     return [Transform(body, link, *pose), Transform(link, settings.frame_id, *optical)]
 

@@ -68,7 +68,7 @@ class RosSceneTopics:
         for camera, own in settings.items():
             for claim in claims_of(cameras.world, camera, own):
                 frames.add(claim)
-            for topic in topics_of(camera, own):
+            for topic in topics_of(cameras.world, camera, own):
                 owners.append(
                     (self._check_topic(camera, topic.kind, topic.name), owner_name(camera))
                 )

@@ -7,6 +7,7 @@ from typing import Any
 from simulation_interfaces.msg import Result
 
 from mujoco_ros import errors
+from mujoco_ros.core import arrivals
 from mujoco_ros.core.operations import entities, spawning, worlds
 from mujoco_ros.model import failures
 from mujoco_ros.ros.endpoints.replies import describe
@@ -25,8 +26,8 @@ _CODES: tuple[tuple[type[Exception], str], ...] = (
     (entities.UnsupportedError, "RESULT_FEATURE_UNSUPPORTED"),
     (DefaultSourcesError, "DEFAULT_SOURCES_FAILED"),
     (SomeSpawnsError, "ENTITIES_SPAWN_FAILED"),
-    (spawning.NameTakenError, "NAME_NOT_UNIQUE"),
-    (spawning.BadNameError, "NAME_INVALID"),
+    (arrivals.NameTakenError, "NAME_NOT_UNIQUE"),
+    (arrivals.BadNameError, "NAME_INVALID"),
     (spawning.BadNamespaceError, "NAMESPACE_INVALID"),
     (spawning.BadPoseError, "INVALID_POSE"),
     (spawning.NoResourceError, "NO_RESOURCE"),
