@@ -40,7 +40,9 @@ class GroundTruth(RebindingPlugin):
         self._model = model
         self._data = data
         sites = [names.find("site", name, "sites") for name in config.sites]
-        bodies = [names.find("body", name, "bodies") for name in config.bodies] or context.own_bodies()
+        bodies = [
+            names.find("body", name, "bodies") for name in config.bodies
+        ] or context.own_bodies()
         self._bodies = sorted({*bodies, *model.site_bodyid[sites].tolist()} - {0})
         self._frames: list[str] = []
         if config.publish_tf and context.gate.allows(Access.GROUND_TRUTH):

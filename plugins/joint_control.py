@@ -61,7 +61,9 @@ class JointControl(RebindingPlugin):
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         if self.config.hold_initial_pose:
-            positions = {name: data.joint(joint).qpos.item() for name, joint in self._joints.items()}
+            positions = {
+                name: data.joint(joint).qpos.item() for name, joint in self._joints.items()
+            }
             self.context.command_joints(
                 {name: JointTarget(position) for name, position in positions.items()}
             )

@@ -147,7 +147,7 @@ def read_section(section: Layer, scene: Config, namespace: str = "") -> EntityCo
 
 def for_a_model(scene: Config, namespace: str) -> EntityConfig:
     """That of an entity which is given as a model alone."""
-    own = EntitySettings(namespace=namespace)
+    own = EntitySettings.model_validate({"namespace": namespace})
     return EntityConfig(own, Config.of(layers.merge(_defaults(scene, own.namespace))))
 
 

@@ -32,7 +32,7 @@ def ids_of(scene: Scene) -> Ids:
 class Reassembly:
     """The job that gives the active scene another assembly.
 
-    `plan` runs on the loader thread, and reads what arrives, and gives that assembly and the caller's
+    `plan` runs on the loader thread, reads what arrives, and gives that assembly and the caller's
     result. `then` is more of the same change of the world, made once the new one is in place.
     """
 
@@ -62,7 +62,9 @@ class Reassembly:
         with ModelSource().blamed(_REFUSAL):
             model, description, ids = assembly.build()
             containment.check()
-            world = World(model, description.drives, self._server.gate.eval_mode, description.entities)
+            world = World(
+                model, description.drives, self._server.gate.eval_mode, description.entities
+            )
             transfer = Transfer(old, old_ids, world, ids)
             if assembly.spawned or assembly.deleted:
                 transfer.keyframes()

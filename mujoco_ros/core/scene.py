@@ -113,7 +113,9 @@ class Scene:
 
     def _leaving(self, new: Parts) -> set[str]:
         """The entities that `new` lacks. One of the same name may be another."""
-        before, after = (parts.assembly.spawned if parts.assembly else () for parts in (self.parts, new))
+        before, after = (
+            parts.assembly.spawned if parts.assembly else () for parts in (self.parts, new)
+        )
         return {entity.name for entity in set(before) - set(after)}
 
     def replace_parts(self, new: Parts, arriving: PluginHost) -> list[str]:

@@ -4,38 +4,36 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from mujoco_ros.core import arrivals
-from mujoco_ros.config.config import PluginEntry
-from mujoco_ros.core.ros_side import SceneTopics
-from mujoco_ros.model.assembly import Entity, Ids
-from mujoco_ros.model.document import Document
-from mujoco_ros.model.gazebo.tags import Tags
-from mujoco_ros.model.lifting import lifted
-from mujoco_ros.model.load_options import merge_options
-from mujoco_ros.model.scope import SCENE, Scope
-from mujoco_ros.plugin.base import Plugin
-from mujoco_ros.plugin.receivers import Receivers
-from mujoco_ros.world.transfer import Transfer
 from mujoco_ros.cameras.camera_set import CameraSet
-from mujoco_ros.config.config import Config, stray_plugin_keys
+from mujoco_ros.config.config import Config, PluginEntry, stray_plugin_keys
 from mujoco_ros.config.options import Patch, write_options
+from mujoco_ros.core import arrivals
 from mujoco_ros.core.live_config import ModelConfig, keys_naming_nothing
+from mujoco_ros.core.ros_side import SceneTopics
 from mujoco_ros.core.scene import Origin, Parts, Scene
 from mujoco_ros.core.scene_access import SceneAccess
 from mujoco_ros.core.server import Server
 from mujoco_ros.errors import ConfigError, ModelError, StateError
-from mujoco_ros.model.assembly import Assembly
+from mujoco_ros.model.assembly import Assembly, Entity, Ids
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
+from mujoco_ros.model.document import Document
+from mujoco_ros.model.gazebo.tags import Tags
+from mujoco_ros.model.lifting import lifted
+from mujoco_ros.model.load_options import merge_options
 from mujoco_ros.model.reader import compile_model, open_model
+from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
+from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
+from mujoco_ros.plugin.receivers import Receivers
 from mujoco_ros.plugin.registry import find_classes
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
+from mujoco_ros.world.transfer import Transfer
 from mujoco_ros.world.world import World
 
 
@@ -157,7 +155,12 @@ class ModelLoad:
         return [key for key in keys if origin.foreign or config.was_set_while_running(key)]
 
     def _compile(
-        self, origin: Origin, document: Document, tags: Tags, config: Config, containment: Containment
+        self,
+        origin: Origin,
+        document: Document,
+        tags: Tags,
+        config: Config,
+        containment: Containment,
     ) -> _Compiled:
         model, description = compile_model(
             document,
@@ -182,7 +185,9 @@ class ModelLoad:
     def _add_entities(self, origin: Origin, base: _Compiled, containment: Containment) -> _Compiled:
         reader = arrivals.Arrivals(self._host, self._server.log)
         try:
-            entities = reader.read_all(origin.entities, set(base.world.names.ids("body")), containment)
+            entities = reader.read_all(
+                origin.entities, set(base.world.names.ids("body")), containment
+            )
         finally:
             self._host.take_in(reader.host)
         with origin.source.blamed():

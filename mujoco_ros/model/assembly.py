@@ -30,9 +30,15 @@ KINDS = (
 _TAG = "\x01"  # Stands in the temporary name of an element that has none.
 # The kinds of element that have names for plugins, and their lists in a spec.
 _NAMED = {
-    **{"body": "bodies", "joint": "joints", "geom": "geoms", "site": "sites"},
-    **{"camera": "cameras", "actuator": "actuators", "sensor": "sensors"},
-    **{"equality": "equalities", "tendon": "tendons"},
+    "body": "bodies",
+    "joint": "joints",
+    "geom": "geoms",
+    "site": "sites",
+    "camera": "cameras",
+    "actuator": "actuators",
+    "sensor": "sensors",
+    "equality": "equalities",
+    "tendon": "tendons",
 }
 _BY_NAME = ("initial_joint_positions.joint_map", "initial_joint_velocities.joint_map", "cam_config")
 

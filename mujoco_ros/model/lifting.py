@@ -14,9 +14,12 @@ _FLUSH = 1e-6  # One that reaches no further into the ground, in m, stands on it
 
 
 def _has_no_height(entity: Entity) -> bool:
-    """A request cannot leave its pose out. A model alone goes exactly where it is put, as a rule."""
+    """A model that is spawned alone goes exactly where it is put, unless it is a robot with tags,
+    or one with motors at the origin: a request cannot leave its pose out."""
     top = entity.description.spec.worldbody.bodies[0]
-    if entity.position[2] or not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in top.joints):
+    if entity.position[2] or not any(
+        joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in top.joints
+    ):
         return False
     description = entity.description
     is_at_origin = bool(description.drives) and not np.any(entity.position)

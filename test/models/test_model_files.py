@@ -15,8 +15,8 @@ from mujoco_ros import ModelError
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.model.assembly import Assembly, Entity
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.reader import open_model
 from mujoco_ros.model.entity import read_entity
+from mujoco_ros.model.reader import open_model
 from mujoco_ros.model.source import ModelSource
 
 PART = '<mujoco><compiler meshdir="m"/><asset><mesh file="part.stl"/></asset><worldbody><body name="part"><geom type="mesh" mesh="part"/></body></worldbody></mujoco>'
@@ -94,7 +94,9 @@ def test_an_entity_has_its_own_mesh_and_leaves_none_behind(write):
     _, world = load(path)
     write("m/part.stl", cube(2))
     settings, containment = ModelSettings(), Containment()
-    _, entity = read_entity(open_model(ModelSource(path), settings, containment), settings, containment)
+    _, entity = read_entity(
+        open_model(ModelSource(path), settings, containment), settings, containment
+    )
     spawned = Entity("new", "new/", ModelSource(path), entity, [0, 0, 0], [1, 0, 0, 0])
     model, _, _ = Assembly(world, spawned=(spawned,)).build()
     assert model.body_mass.tolist() == pytest.approx([0, 1000, 8000])

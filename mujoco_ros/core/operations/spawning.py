@@ -9,7 +9,13 @@ from typing import Any
 
 from mujoco_ros import limits
 from mujoco_ros.access import Access
-from mujoco_ros.config.entities import NAMESPACE, EntityConfig, for_a_model, read_section, section_of
+from mujoco_ros.config.entities import (
+    NAMESPACE,
+    EntityConfig,
+    for_a_model,
+    read_section,
+    section_of,
+)
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.config.settings import IDENTITY
 from mujoco_ros.core.arrivals import Arrival, Arrivals
@@ -126,7 +132,7 @@ class _Spawning:
         is_crowded = entity.is_plain and entity.namespace in self._served
         if is_crowded and (entity.namespace or entity.description.tags.warnings):
             self._log.warning(
-                "%s: it gets no plugins, as another robot has its namespace; give it one of its own",
+                "%s: it gets no plugins, as another robot has its namespace; give it another",
                 entity.name,
             )
         if _is_served(entity):

@@ -69,9 +69,7 @@ class _Migration:
         assert base is not None
         if scene.parts.ids is not None:
             of_entities = ModelSettings(package_paths=settings.package_paths, drives="servo")
-            spawned = tuple(
-                _read_again(one, of_entities, containment) for one in assembly.spawned
-            )
+            spawned = tuple(_read_again(one, of_entities, containment) for one in assembly.spawned)
             model, base, _ = Assembly(base, assembly.deleted, spawned).build()
         return World(model, base.drives)
 

@@ -13,8 +13,6 @@ from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.config import paths
 from mujoco_ros.core.arrivals import Arrival, Arrivals
-from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.lifting import lifted
 from mujoco_ros.core.operations import models, running
 from mujoco_ros.core.operations.spawning import NoResourceError
 from mujoco_ros.core.rebuild import Reassembly
@@ -22,6 +20,8 @@ from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ConfigError, RequestError, StateError
 from mujoco_ros.futures import fail, fulfil, new_future
 from mujoco_ros.model.assembly import Assembly
+from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.lifting import lifted
 from mujoco_ros.model.reader import XML_SUFFIXES
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.edits import entities
@@ -113,7 +113,9 @@ def _reset(server: Server, scope: Scope, stop: bool) -> Future[None] | None:
     if now is not None and scope & Scope.SPAWNED:
         kept = tuple(entity for entity in now.spawned if entity.is_configured)
         if scope == Scope.ALL and (now.deleted or len(kept) < len(configured)):
-            return server.start_load(Reassembly(server, partial(_as_loaded, now, configured), in_place))
+            return server.start_load(
+                Reassembly(server, partial(_as_loaded, now, configured), in_place)
+            )
         if kept != now.spawned:
             wanted = Assembly(now.base, now.deleted, kept)
             return server.start_load(Reassembly(server, lambda *_: (wanted, None), in_place))
