@@ -15,13 +15,14 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 
 def main() -> None:
     import cameras
+    import fleet
     import footprint
     import latency
     import physics
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
-    measures += [footprint.start, physics.scaling, physics.viewers]
+    measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

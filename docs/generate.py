@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mujoco_ros import limits
+from mujoco_ros.config.entities import OF_A_ROBOT, EntitySettings
 from mujoco_ros.config.options import OPTIONS, SHORT_NAMES
 from mujoco_ros.config.reference import fields_of
 from mujoco_ros.config.settings import (
@@ -94,6 +95,7 @@ def render(name: str) -> str:
         "settings": server_table,
         "options": options_table,
         "limits": limits_table,
+        "entity": lambda: settings_table(EntitySettings),
         "cameras": lambda: settings_table(CameraSettings),
         "model": lambda: settings_table(ModelSettings, "model."),
     }
@@ -137,6 +139,9 @@ def schema() -> str:
         cases.append({"if": {"properties": {"type": {"const": name}}}, "then": own})
     item = {"properties": {"type": {"examples": sorted(PLUGINS)}}, "allOf": cases}
     root["properties"]["MujocoPlugins"] = {"items": item}
+    entity = _schema_of(EntitySettings)
+    entity["properties"] |= {name: {"$ref": f"#/properties/{name}"} for name in OF_A_ROBOT}
+    root["properties"]["entities"] = {"additionalProperties": entity}
     return (
         json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", **root}, indent=1) + "\n"
     )

@@ -68,7 +68,10 @@ class DiffDrive(RebindingPlugin):
         odometry_frames.announce(self)
         if config.footprint_frame_id:
             frames = (self._frames[1], config.footprint_frame_id)
-            wheel, radius = model.joint(self._names[0]).id, abs(self._metres_per_radian[0])
+            wheel, radius = (
+                context.names.find("joint", self._names[0]),
+                abs(self._metres_per_radian[0]),
+            )
             odometry_frames.send_footprint(self, data, frames, wheel, radius)
         kind = "geometry_msgs/msg/TwistStamped" if config.stamped else "geometry_msgs/msg/Twist"
         ros.subscription(
@@ -179,8 +182,9 @@ class DiffDrive(RebindingPlugin):
 
     def _publish_odometry(self) -> None:
         message = self._odom.message()
-        parent, message.child_frame_id, position, quaternion = self.odometry_transform()
-        messages.set_header(message.header, self.context.time_ns, parent)
+        parent, child, position, quaternion = self.odometry_transform()
+        messages.set_header(message.header, self.context.time_ns, self.context.ros.frame(parent))
+        message.child_frame_id = self.context.ros.frame(child)
         messages.set_pose(message.pose.pose, position, quaternion)
         left, right = self._wheelbase.by_side(self._data.qvel[self._dofs] * self._metres_per_radian)
         turn = (right - left) / self._separation

@@ -20,7 +20,7 @@ from mujoco_ros.errors import ConfigError, MujocoRosError, nearest
 
 NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 _SHAPES = ("box", "sphere", "cylinder", "mesh")
-_OF_A_ROBOT = (
+OF_A_ROBOT = (
     *("config", "modelfile", "model", "keyframe", "cam_config", PLUGINS),
     *("initial_joint_positions", "initial_joint_velocities"),
 )
@@ -95,12 +95,12 @@ def _with_plugins_spread(section: Layer) -> list[Layer]:
 
 
 def _is_for_a_robot(key: str) -> bool:
-    return key.partition(".")[0] in _OF_A_ROBOT and key not in _OF_THE_SCENE
+    return key.partition(".")[0] in OF_A_ROBOT and key not in _OF_THE_SCENE
 
 
 def _check_keys(section: Layer, reused: Layer) -> list[str]:
     """Returns those of `reused` that concern a whole scene."""
-    valid = (*_OF_A_ROBOT, *EntitySettings.model_fields)
+    valid = (*OF_A_ROBOT, *EntitySettings.model_fields)
     of_scenes = {*Settings.model_fields, *OPTIONS, "admin_hash", "options_epoch"}
     left_out = []
     for key, entry in (reused | section).items():

@@ -76,6 +76,14 @@ class HostedPlugin:
         self.settings = self.plugin.config = read_settings(kind, entry)
 
     @property
+    def _place(self) -> str:
+        """A file that several entities reuse does not say which one is meant."""
+        is_unclear = self.scope.entity and not self.entry.named_by.section
+        return (
+            f"entity '{self.scope.entity}': {self.entry.place}" if is_unclear else self.entry.place
+        )
+
+    @property
     def stats(self) -> PluginStats:
         return PluginStats(self.label, self.entry.type, fault=self.fault, **self._seconds)
 
@@ -102,12 +110,12 @@ class HostedPlugin:
         try:
             return getattr(self.plugin, hook)(*arguments)
         except MujocoRosError as error:
-            error.args = (*error.args[:-1], f"{self.entry.place}: {error}")
+            error.args = (*error.args[:-1], f"{self._place}: {error}")
             raise
         except BaseException as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raise PluginError(
-                f"{self.entry.place}: plugin '{self.label}' failed in {hook}: {error!r}"
+                f"{self._place}: plugin '{self.label}' failed in {hook}: {error!r}"
                 f" ({frame.filename}:{frame.lineno})"
             ) from error
         finally:

@@ -83,7 +83,7 @@ def test_a_plugin_sees_and_commands_its_own_entity_alone(make_env, probed):
 
 def test_an_entity_is_the_same_whether_it_is_alone_configured_or_spawned(make_env, arm, write):
     start = {"initial_joint_positions": {"joint_map": {"j": 0.5}}}
-    alone = make_env(**arm(**start))
+    alone = make_env(write("arm.urdf", pendulum()), **start)
     configured = make_env(entities={"a": arm(**start)})
     spawned = make_env(entities={"a": arm(**start)})
     spawned.delete("a")
