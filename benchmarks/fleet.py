@@ -1,4 +1,4 @@
-"""Many rovers in one world, each driving in a circle with its lidar, IMU and odometry subscribed."""
+"""Many rovers that drive in circles, each with its lidar, IMU and odometry subscribed."""
 
 import contextlib
 import statistics
@@ -60,5 +60,5 @@ def fleet() -> Iterator[Row]:
         "50 rovers, CPU time for each, times that with 10",
         ratio(many, few) / 5,
         at_most=1.2,
-        detail=f"{statistics.median(few):.2f} and {statistics.median(many):.2f} s a simulated second",
+        detail=f"{statistics.median(few):.2f} and {statistics.median(many):.2f} s for 1 s",
     )

@@ -4,6 +4,7 @@ entities:
   arm:
     config: arm.yaml
     namespace: arm
+    model: {pose: 0 0 -0.4}         # Its file has it on a table, which is left out.
   rover:
     config: rover.yaml
     namespace: rover

@@ -166,6 +166,7 @@ class Arrivals:
             is_plain=arrival.is_plain,
             keyframe=settings.keyframe,
             wheels=plugins.wheels(),
+            moves_base=plugins.moves_base(),
             edit=plugins.spec_editor(),
         )
         description.note_tags(tags)

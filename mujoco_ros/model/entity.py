@@ -92,12 +92,13 @@ def read_entity(
     is_plain: bool = True,
     keyframe: str = "",
     wheels: Collection[str] = (),
+    moves_base: bool = False,
     edit: Callable[[mujoco.MjSpec], None] | None = None,
 ) -> tuple[mujoco.MjModel, Description]:
     """The entity alone, and not yet in its pose. One that `is_plain` was given as a model without
     settings: as a URDF it floats, unless its root link is `world`."""
     source = document.source
-    description, is_mobile = describe(document, settings, containment, wheels)
+    description, is_mobile = describe(document, settings, containment, wheels, moves_base)
     world = description.spec.worldbody
     if not world.bodies and all(geom.type == _PLANE for geom in world.geoms):
         raise ModelError(f"{source}: it has no body or geom to spawn")

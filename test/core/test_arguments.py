@@ -16,7 +16,13 @@ from mujoco_ros.config.reference import fields_of
 from mujoco_ros.config.settings import Settings
 
 SETTINGS = {key for key, _ in fields_of(Settings)} | {*OPTIONS, *SHORT_NAMES}
-OTHERS = {"config", "namespace", "MujocoPlugins.names", "MujocoPlugins.<name>.<setting>"}
+OTHERS = {
+    "entities.<name>.<setting>",
+    "config",
+    "namespace",
+    "MujocoPlugins.names",
+    "MujocoPlugins.<name>.<setting>",
+}
 
 
 def test_every_setting_is_an_argument():

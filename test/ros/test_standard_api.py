@@ -296,7 +296,7 @@ def test_worlds(serve, write, tmp_path):
     worlds = ask(
         client, "get_available_worlds", additional_sources=["/no/such"], continue_on_error=True
     ).worlds
-    assert [world.name for world in worlds] == ["arm", "quadruped", "rover"]
+    assert [world.name for world in worlds] == ["arm", "floor", "quadruped", "rover"]
     stall.touch()
     loading = client.send(srv.LoadWorld, "load_world", uri=worlds[2].world_resource.uri)
     client.until(
