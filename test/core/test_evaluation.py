@@ -9,7 +9,7 @@ CLOSED = {
     "load_from_path": lambda env, tmp: [tmp / "model.xml"],
     "load_from_string": lambda env, tmp: [ZOO],
     "spawn": lambda env, tmp: [mjcf('<geom size="1"/>'), "rock"],
-    "spawn_many": ({"cube": {"box": "1 1 1"}},),
+    "spawn_many": lambda env, tmp: [{"cube": {"box": "1 1 1"}}],
     "delete": lambda env, tmp: ["bob"],
     "set_rt_factor": lambda env, tmp: [2.0],
     "restore_state": lambda env, tmp: [env.save_state(admin_hash="one")],
