@@ -21,6 +21,8 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
+  <!-- Optional, for the plugin ros2_control: install ros2_control and ros2_controllers before the build. -->
+
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>

@@ -15,12 +15,14 @@ sys.path.insert(0, str(ROOT / "runtime"))
 
 import build_backend  # noqa: E402
 import cmake_build  # noqa: E402
+import control_build  # noqa: E402
 import interfaces_build  # noqa: E402
 
 # The built-in plugins, by their `type` in a config.
 PLUGINS = {
     "joint_states": "joint_states:JointStates",
     "joint_control": "joint_control:JointControl",
+    "ros2_control": "ros2_control:Ros2Control",
     "joint_trajectory": "joint_trajectory:JointTrajectory",
     "gripper": "gripper:Gripper",
     "diff_drive": "diff_drive:DiffDrive",
@@ -77,6 +79,7 @@ class BuildWithCMake(build_ext):
         if interfaces_build.has_ros():
             source, env = ROOT / "mujoco_ros/ros/wire/native", interfaces_build.environment(stage)
             cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
+            control_build.install(ROOT / "control", work / "native_control", stage, RELEASE)
         for extension in self.extensions:
             target = Path(self.get_ext_fullpath(extension.name))
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mujoco_ros.model.names import Names
     from mujoco_ros.plugin.base import Plugin
     from mujoco_ros.plugin.context import PluginContext
+    from mujoco_ros.plugin.control_link import ControlLink
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
     from mujoco_ros.sim.edits.poses import Pose
     from mujoco_ros.sim.schedule import Stage, Task
@@ -39,6 +40,7 @@ __all__ = [
     "AccessError",
     "CameraHandle",
     "ConfigError",
+    "ControlLink",
     "DivergenceError",
     "Frame",
     "FrameError",
@@ -69,6 +71,7 @@ __all__ = [
 _LAZY = {
     "Access": "access",
     "CameraHandle": "cameras.handle",
+    "ControlLink": "plugin.control_link",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
     "JointTarget": "world.joint_target",

@@ -11,6 +11,11 @@ _OVERSHOOT_RADIANS = 0.05
 _OVERSHOOT_METRES = 0.005
 
 
+def overshoot_of(model: mujoco.MjModel, joint: int) -> float:
+    slides = model.jnt_type[joint] == int(mujoco.mjtJoint.mjJNT_SLIDE)
+    return _OVERSHOOT_METRES if slides else _OVERSHOOT_RADIANS
+
+
 class JointLimits:
     """The ranges of some hinge and slide joints. MuJoCo's stops give a little, and MoveIt refuses
     to plan from a state that is beyond a limit by any amount."""
@@ -20,9 +25,7 @@ class JointLimits:
         for index, joint in enumerate(joints):
             if model.jnt_limited[joint]:
                 low, high = model.jnt_range[joint].tolist()
-                slides = model.jnt_type[joint] == int(mujoco.mjtJoint.mjJNT_SLIDE)
-                overshoot = _OVERSHOOT_METRES if slides else _OVERSHOOT_RADIANS
-                self._limited.append((index, low, high, overshoot))
+                self._limited.append((index, low, high, overshoot_of(model, joint)))
 
     def clamp(self, positions: NDArray[np.float64]) -> None:
         """In place. For a robot's few joints, a loop is faster than calls into NumPy."""

@@ -12,21 +12,27 @@ JOBS = str(min(4, os.cpu_count() or 1))
 
 
 def _cpp_files(*patterns: str) -> list[Path]:
-    folders = (ROOT / "render_core", ROOT / "mujoco_ros")
+    folders = (ROOT / "render_core", ROOT / "mujoco_ros", ROOT / "control")
     return sorted(path for top in folders for pattern in patterns for path in top.rglob(pattern))
 
 
-def _cpp_tests(name: str, flags: str, only: str) -> list[Command]:
+def _cpp_tests(name: str, flags: str, only: str, source: str = "render_core") -> list[Command]:
     build = ROOT / "build" / name
     options = ["-DRENDER_CORE_TESTS=ON", f"-DPython3_EXECUTABLE={PYTHON}"]
-    options += [f"-DCMAKE_CXX_FLAGS={flags}", "--log-level=WARNING"]
+    options += [f"-DCMAKE_CXX_FLAGS={flags}", "--log-level=WARNING", "--no-warn-unused-cli"]
     # ThreadSanitizer cannot map its shadow memory under some kernels' address randomisation.
-    fixed_addresses = ["setarch", "-R"] * (name == "tsan" and _can_fix_addresses())
+    fixed_addresses = ["setarch", "-R"] * ("thread" in flags and _can_fix_addresses())
     return [
-        ["cmake", "-GNinja", "-S", "render_core", "-B", build, *options],
+        ["cmake", "-GNinja", "-S", source, "-B", build, *options],
         ["cmake", "--build", build, "--target", only],
         [*fixed_addresses, build / "test" / only, "--gtest_brief=1"],
     ]
+
+
+def _sanitized(name: str, sanitizer: str) -> list[Command]:
+    flags = f"-fsanitize={sanitizer} -g1"
+    of_frames = _cpp_tests(name, flags, "frame_boundary_test")
+    return of_frames + _cpp_tests(f"{name}_control", flags, "control_test", "control/test")
 
 
 def _can_fix_addresses() -> bool:
@@ -55,8 +61,8 @@ def _steps() -> dict[str, list[Command]]:
         "types": [["mypy"]],
         "clang-tidy": _clang_tidy(),
         "C++ tests": _cpp_tests("render_core", "", "render_core_test"),
-        "ThreadSanitizer": _cpp_tests("tsan", "-fsanitize=thread -g1", "frame_boundary_test"),
-        "AddressSanitizer": _cpp_tests("asan", "-fsanitize=address -g1", "frame_boundary_test"),
+        "ThreadSanitizer": _sanitized("tsan", "thread"),
+        "AddressSanitizer": _sanitized("asan", "address"),
         "Python tests": [["pytest", "-n", JOBS]],
     }
 

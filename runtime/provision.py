@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from control_build import manager_version
+
 ROOT = Path(__file__).resolve().parents[1]
 RUNTIME = ROOT / "runtime"
 VENV = ROOT / ".venv"
@@ -26,7 +28,7 @@ TEST_SYSTEM_PACKAGES = ["git", "libgtest-dev", "libosmesa6", "xvfb", "xdotool", 
 if Path("/etc/dpkg/origins/debian").exists() and not Path("/etc/dpkg/origins/ubuntu").exists():
     TEST_SYSTEM_PACKAGES += ["chromium"]  # Ubuntu has it only as a snap.
 NATIVE_SOURCES = ["CMakeLists.txt", "setup.py", "package.xml", "mujoco_ros_msgs", "render_core"]
-NATIVE_SOURCES += ["mujoco_ros/ros/wire/native", "mujoco_ros/world/native"]
+NATIVE_SOURCES += ["mujoco_ros/ros/wire/native", "mujoco_ros/world/native", "control"]
 
 
 def say(message: str) -> None:
@@ -153,7 +155,7 @@ def _build(ros: str) -> None:
     stamp = ROOT / "install" / "build.stamp"
     if not any((ROOT / "mujoco_ros").glob("_stepper*.so")) or not (ROOT / "build").exists():
         stamp.unlink(missing_ok=True)
-    _once(stamp, repr([sources, options, data, mujoco]), colcon)
+    _once(stamp, repr([sources, options, data, mujoco, manager_version()]), colcon)
 
 
 def prepare(for_tests: bool) -> dict[str, str]:

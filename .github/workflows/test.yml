@@ -5,11 +5,13 @@ jobs:
   jazzy:
     runs-on: ubuntu-24.04
     container: ros:jazzy
-    timeout-minutes: 40
+    timeout-minutes: 50
     steps:
       - uses: actions/checkout@v4
-      - name: Install the interface packages that the image lacks
-        run: apt-get update && apt-get install -y ros-jazzy-control-msgs ros-jazzy-simulation-interfaces
+      - name: Install the interface packages that the image lacks, and ros2_control
+        run: >
+          apt-get update && apt-get install -y ros-jazzy-control-msgs ros-jazzy-simulation-interfaces
+          ros-jazzy-ros2-control ros-jazzy-ros2-controllers ros-jazzy-parallel-gripper-controller
       - name: Test
         shell: bash
         run: source /opt/ros/jazzy/setup.bash && ./dev test

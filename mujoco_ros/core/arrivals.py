@@ -22,6 +22,7 @@ from mujoco_ros.model.description import Description
 from mujoco_ros.model.document import Document, Member
 from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.reader import describe, open_model
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import Scope
 from mujoco_ros.model.shapes import open_shape
 from mujoco_ros.model.source import ModelSource
@@ -157,7 +158,8 @@ class Arrivals:
         name = _free_name(wanted, taken, arrival.allow_renaming)
         tags = read_tags(document, config)
         config = with_tags(config, tags, document)
-        plugins.create(config.plugins, Scope(name, namespace))
+        urdfs = UrdfReader(document, config.settings.model, containment)
+        plugins.create(config.plugins, Scope(name, namespace), urdfs)
         settings = config.settings
         model, description = read_entity(
             document,

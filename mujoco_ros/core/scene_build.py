@@ -22,6 +22,7 @@ from mujoco_ros.model.gazebo.tags import Tags
 from mujoco_ros.model.lifting import lifted
 from mujoco_ros.model.load_options import merge_options
 from mujoco_ros.model.reader import compile_model, open_model
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
@@ -137,7 +138,8 @@ class ModelLoad:
         tags = read_tags(document, config)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
-        self._host.create(config.plugins, SCENE)
+        urdfs = UrdfReader(document, config.settings.model, containment)
+        self._host.create(config.plugins, SCENE, urdfs)
         self._host.tolerate(missing_names=origin.foreign)
         compiled = self._compile(origin, document, tags, config, containment)
         if origin.entities:

@@ -1,10 +1,12 @@
 """What a plugin can ask of the server."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Protocol
 
 import mujoco
@@ -12,12 +14,15 @@ import numpy as np
 
 from mujoco_ros.access import Gate
 from mujoco_ros.cameras.handle import CameraHandle
-from mujoco_ros.errors import RequestError
+from mujoco_ros.errors import RequestError, StateError
 from mujoco_ros.model.names import Names
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import SCENE, Scope
+from mujoco_ros.plugin.control_link import ControlLink, Peer
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
 from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
+from mujoco_ros.sim.readings import JointState, Quantity, SensorState, Wiring
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Clock, Simulation
@@ -106,6 +111,8 @@ class PluginContext:
         self._scene = scene
         self._guard = guard
         self._tasks: list[Task] = []
+        self._links: weakref.WeakSet[ControlLink] = weakref.WeakSet()
+        self._urdfs: UrdfReader | None = None
 
     @property
     def node(self) -> Any:
@@ -145,6 +152,21 @@ class PluginContext:
         """Simulated time since the last reset. Use it for all that must repeat."""
         return self._scene.sim.schedule.now_ns
 
+    def read_urdf(self, path: Path | None = None) -> str | None:
+        """In `__init__`: the text of a URDF, after xacro. Without a `path`, that of the robot itself,
+        or of the file that has its model's name and lies beside it; None if there is neither."""
+        if self._urdfs is None:
+            raise StateError("read_urdf works only in a plugin's __init__; keep its result")
+        return self._urdfs.read(path)
+
+    @contextmanager
+    def _reading(self, urdfs: UrdfReader) -> Iterator[None]:
+        self._urdfs = urdfs
+        try:
+            yield
+        finally:
+            self._urdfs = None
+
     def camera(self, name: str) -> CameraHandle:
         return self._scene.camera(self._whole("camera", name))
 
@@ -172,8 +194,10 @@ class PluginContext:
         return self._tasks[-1]
 
     def clear(self) -> None:
-        """Ends this plugin's timed callbacks, and what it has created through `ros`. An endpoint
-        that the same hook creates again stays up, with its connections."""
+        """Ends this plugin's timed callbacks, its links, and what it has created through `ros`. An
+        endpoint that the same hook creates again stays up, with its connections."""
+        for link in self._links:
+            link.disconnect()
         for task in self._tasks:
             task.cancel()
         self._tasks.clear()
@@ -189,6 +213,32 @@ class PluginContext:
         if gated and self.gate.eval_mode:
             self.gate.check_joints(plans, drive.beyond_actuators(plans))
         self._scene.sim.delays.send_joints(plans)
+
+    def link_controller(
+        self,
+        peer: Peer,
+        description: str,
+        joints: Mapping[str, tuple[str, Quantity, float]],
+        sensors: Sequence[tuple[str, Sequence[str], float]],
+        commands: Mapping[str, str],
+    ) -> ControlLink:
+        """For a controller in another process, which evaluation mode treats as a client.
+
+        `joints` has, by the name of a state: a joint, one of its quantities, and the overshoot of a
+        limit that reads as the limit. Each of `sensors` is a sensor, the names of its values, and a
+        factor. `commands` has the joints that it commands, by its own names for them.
+        """
+        wiring = Wiring(
+            {
+                state: JointState(self._whole("joint", joint), quantity, slack)
+                for state, (joint, quantity, slack) in joints.items()
+            },
+            [SensorState(self._whole("sensor", name), states, sign) for name, states, sign in sensors],
+            {name: self._whole("joint", joint) for name, joint in commands.items()},
+        )
+        link = ControlLink(self._scene.sim, wiring, description, peer, self.gate, self.logger)
+        self._links.add(link)
+        return link
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
         sim = self._scene.sim

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from mujoco_ros.config.config import Config, PluginEntry
 from mujoco_ros.errors import MujocoRosError, UnknownNameError
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.hosted import HostedPlugin
@@ -37,11 +38,11 @@ class PluginHost:
         """An empty host, for plugins that are to join this one."""
         return PluginHost(self._make, self.receivers)
 
-    def create(self, entries: tuple[PluginEntry, ...], scope: Scope) -> None:
+    def create(self, entries: tuple[PluginEntry, ...], scope: Scope, urdfs: UrdfReader) -> None:
         assert self._make is not None
         for kind, entry in zip(find_classes(entries), entries, strict=True):
             hosted = self._make(kind, entry, self.receivers, scope)
-            hosted.call_or_refuse("__init__")
+            hosted.initialise(urdfs)
             self.plugins.append(hosted)
 
     def take_in(self, other: "PluginHost") -> None:

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from mujoco_ros.access import Gate
 from mujoco_ros.config.config import PluginEntry
 from mujoco_ros.errors import MujocoRosError, PluginError
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import Scope
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.context import PluginContext, PluginScene
@@ -86,6 +87,10 @@ class HostedPlugin:
     @property
     def stats(self) -> PluginStats:
         return PluginStats(self.label, self.entry.type, fault=self.fault, **self._seconds)
+
+    def initialise(self, urdfs: UrdfReader) -> None:
+        with self.context._reading(urdfs):
+            self.call_or_refuse("__init__")
 
     def reconfigure(self, settings: BaseModel, may_refuse: bool) -> None:
         """The plugin sets itself up with them at once: a name that the model lacks must not come

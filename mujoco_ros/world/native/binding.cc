@@ -139,6 +139,7 @@ void BindLink(py::module_& module) {
       .def("take_failure", [](Link& link) { return py::bytes(link.TakeFailure()); })
       .def("has_news", &Link::has_news)
       .def("is_waiting", &Link::is_waiting)
+      .def("is_starting", &Link::is_starting)
       .def("descriptor", &Link::descriptor)
       .def("rate", &Link::rate)
       .def("ticks", &Link::ticks)

@@ -45,6 +45,9 @@ class Link {
   bool Collect(Clock::time_point deadline, Drive& drive);
 
   [[nodiscard]] bool is_waiting() const { return posted_.has_value(); }
+  [[nodiscard]] bool is_starting() const {
+    return owed_ == exchange::Request::kStart || posted_ == exchange::Request::kStart;
+  }
   [[nodiscard]] int stage() const { return stage_; }
   [[nodiscard]] int descriptor() const { return end_.descriptor(); }
   [[nodiscard]] std::int64_t rate() const { return rate_; }
