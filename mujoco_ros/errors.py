@@ -76,3 +76,10 @@ def nearest(name: str, valid: Iterable[str], most: int = 8) -> str:
     names = list(valid)
     ranked = difflib.get_close_matches(name[:200], names, n=most, cutoff=0.0)
     return ", ".join(ranked) + (", ..." if len(names) > most else "") if names else "none"
+
+
+def some_of(names: Iterable[str], most: int = 5) -> str:
+    """The first few, each once."""
+    distinct = list(dict.fromkeys(names))
+    shown = ", ".join(name[:80] for name in distinct[:most])
+    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"

@@ -40,6 +40,7 @@ REPLICAS = 100_000  # Copies that nested `<replicate>` elements make of their co
 URDF_ELEMENTS = 1_000_000  # XML elements in a URDF.
 URDF_DEPTH = 256  # Levels of XML nesting in a URDF.
 URDF_CHAIN = 1024  # Joints between a URDF's root and any of its links.
+GAZEBO_TAGS = 1000  # Sensors and plugins of one robot that are honoured.
 LEFT_OUT_KINDS = 30  # Kinds of unread URDF elements that get a warning each. The rest share one.
 CUBE_TEXTURE_SIDE = 2048  # Pixels along a texture for a shape without texture coordinates.
 EXCLUDED_PAIRS = 1_000_000  # Pairs of bodies whose contacts a load turns off.

@@ -16,7 +16,7 @@ from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
-from mujoco_ros.plugin.registry import find_classes
+from mujoco_ros.plugin.registry import check_plugin, find_classes
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
@@ -84,7 +84,7 @@ class ModelLoad:
         origin = _choose(config, self._asked, self._old_origin, self._is_first)
         find_classes(config.plugins)  # A mistyped one is refused before the model is read.
         document = open_model(origin.source, config.settings.model, containment)
-        tags = read_tags(document, config)
+        tags = read_tags(document, config, check_plugin)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
         self._create_plugins(config)

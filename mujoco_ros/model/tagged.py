@@ -3,18 +3,27 @@
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.layers import PLUGINS, flatten
 from mujoco_ros.model.document import Document
-from mujoco_ros.model.gazebo.tags import Tags
+from mujoco_ros.model.gazebo.tags import PluginCheck, Tags
 
 
-def read_tags(document: Document, config: Config) -> Tags:
+def _why_not_honoured(config: Config) -> str:
+    settings = config.settings.model
+    if settings.gazebo is not None:
+        return "" if settings.gazebo else "model.gazebo is false"
+    if settings.drives == "servo":
+        return "model.drives is servo"
+    return f"the config lists {PLUGINS}" if config.lists_plugins else ""
+
+
+def read_tags(document: Document, config: Config, check_plugin: PluginCheck) -> Tags:
     if document.robot is None:
         return Tags()
-    from mujoco_ros.model.gazebo.translation import translate  # Other models start sooner without.
+    from mujoco_ros.model.gazebo import translation  # Other models start sooner without.
 
-    settings = config.settings.model
-    by_default = not config.lists_plugins and settings.drives != "servo"
-    is_honoured = by_default if settings.gazebo is None else settings.gazebo
-    return translate(document.robot, document.source, is_honoured)
+    if reason := _why_not_honoured(config):
+        advice = "set `model.gazebo: true` to honour the file's tags"
+        return translation.leave_out(document.robot, f"{reason}; {advice}")
+    return translation.translate(document.robot, check_plugin)
 
 
 def with_tags(config: Config, tags: Tags, document: Document) -> Config:

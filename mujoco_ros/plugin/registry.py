@@ -4,12 +4,14 @@ import importlib.metadata
 import pkgutil
 import sys
 import threading
+from collections.abc import Mapping
+from typing import Any
 
 from pydantic import BaseModel
 
 from mujoco_ros.config import schema
 from mujoco_ros.config.config import PluginEntry
-from mujoco_ros.config.layers import PLUGINS
+from mujoco_ros.config.layers import PLUGINS, flatten
 from mujoco_ros.errors import ConfigError, nearest
 from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.folder_modules import FolderModules, is_importable
@@ -82,3 +84,11 @@ def read_settings(kind: type[Plugin], entry: PluginEntry) -> BaseModel:
     return schema.build(
         kind.Config or _NoSettings, entry.settings, f"{PLUGINS}.{entry.name}.", blame=entry.named_by
     )
+
+
+def check_plugin(name: str, settings: Mapping[str, Any]) -> None:
+    """Raises ConfigError unless these settings, with their `type`, would make a plugin."""
+    layer = flatten(settings)
+    kind = layer.pop("type")
+    entry = PluginEntry(name, kind.value, layer, kind)
+    read_settings(find_classes((entry,))[0], entry)

@@ -381,8 +381,6 @@ def test_each_kind_that_is_left_out_gets_one_line(load):
         "left out: <calibration> in <joint> (shoulder)",
         "left out: <origin ryp> (shoulder)",
         "left out: <gazebo> settings (<kp>)",
-        "left out: <gazebo> sensors (imu, lidar)",
-        "left out: <gazebo> plugins (libdrive.so)",
         "left out: <sensor> in <robot> (eye)",
         "left out: <ros2_control> sensors (wrist)",
     ]

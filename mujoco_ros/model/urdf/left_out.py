@@ -1,10 +1,10 @@
 """Lists what a URDF has and the simulation lacks, in one line for each kind."""
 
 import collections
-from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
+from mujoco_ros.errors import some_of
 
 _SHOWN = 5  # Names in one line.
 _SHAPES = ("box", "cylinder", "sphere", "capsule", "mesh")
@@ -39,16 +39,8 @@ _GAZEBO_NEEDLESS = (
 _CONSEQUENCES = {
     "<safety_controller> in <joint>": "only <limit> bounds these joints",
     "<calibration> in <joint>": "positions count from the joints' origins",
-    "<gazebo> plugins": "set up `MujocoPlugins` in the config for what they do",
     "<origin quat_xyzw>": "it is read if there is no `rpy`, and `model.drives` is not `servo`",
 }
-
-
-def some_of(names: Iterable[str], most: int = _SHOWN) -> str:
-    """The first few, each once."""
-    distinct = list(dict.fromkeys(names))
-    shown = ", ".join(name[:80] for name in distinct[:most])
-    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"
 
 
 class _Survey:
@@ -80,19 +72,15 @@ class _Survey:
 
     def visit_gazebo(self, block: Element) -> None:
         for child in block:
-            name = child.get("name") or block.get("reference") or child.tag
-            if child.tag.partition(":")[0] == "sensor":
-                self.kinds["<gazebo> sensors"].append(name)
-            elif child.tag.partition(":")[0] in ("plugin", "controller"):
-                self.kinds["<gazebo> plugins"].append(child.get("filename") or name)
-            elif child.tag not in _GAZEBO_NEEDLESS:
+            is_tag = child.tag.partition(":")[0] in ("sensor", "plugin", "controller")
+            if not is_tag and child.tag not in _GAZEBO_NEEDLESS:
                 leaves = [leaf.tag for leaf in child.iter() if not len(leaf)]
                 if not set(leaves) <= set(FRICTION_TAGS):
                     self.kinds["<gazebo> settings"].append(f"<{child.tag}>")
 
 
 def left_out(robot: Element) -> list[str]:
-    """Warnings. Those for <mujoco> and for textures come from where these are read."""
+    """Warnings. Those for <mujoco>, textures, sensors and plugins come from where they are read."""
     survey = _Survey()
     for element in robot:
         name = element.get("name", "")

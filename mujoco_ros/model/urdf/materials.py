@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element
 
+from mujoco_ros.errors import some_of
 from mujoco_ros.model.urdf.document import numbers
-from mujoco_ros.model.urdf.left_out import some_of
 
 
 def _defines(material: Element) -> bool:

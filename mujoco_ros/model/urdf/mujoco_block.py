@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import mujoco
 
 from mujoco_ros import limits
-from mujoco_ros.model.urdf.left_out import some_of
+from mujoco_ros.errors import some_of
 
 _SETTINGS = ("compiler", "option", "size")  # MuJoCo's URDF parser reads these, and no more.
 _SECTIONS = ("default", "contact", "equality", "tendon", "actuator", "sensor")
