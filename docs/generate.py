@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mujoco_ros import limits
+from mujoco_ros.config.entities import OF_A_ROBOT, EntitySettings
 from mujoco_ros.config.options import OPTIONS, SHORT_NAMES
 from mujoco_ros.config.reference import fields_of
 from mujoco_ros.config.settings import (
@@ -25,10 +26,12 @@ from mujoco_ros.config.settings import (
     ModelSettings,
     Settings,
 )
+from mujoco_ros_plugins.mobile_base import MobileBaseSettings
 
 DOCS = Path(__file__).resolve().parent
 POINTS = importlib.metadata.entry_points(group="mujoco_ros.plugins")
 PLUGINS = {at.name: at.load().Config for at in POINTS if at.value.startswith("mujoco_ros_plugins")}
+OF_EVERY_PLUGIN = ("namespace", "gains.<name>.p", "gains.<name>.d")
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -87,13 +90,15 @@ def limits_table() -> str:
 
 def render(name: str) -> str:
     if name in PLUGINS:
-        return settings_table(
-            PLUGINS[name], without=("namespace", "gains.<name>.p", "gains.<name>.d")
-        )
+        is_base = issubclass(PLUGINS[name], MobileBaseSettings)
+        shared = [key for key, _ in fields_of(MobileBaseSettings)] if is_base else []
+        return settings_table(PLUGINS[name], without=(*OF_EVERY_PLUGIN, *shared))
     others = {
+        "mobile_base": lambda: settings_table(MobileBaseSettings, without=OF_EVERY_PLUGIN),
         "settings": server_table,
         "options": options_table,
         "limits": limits_table,
+        "entity": lambda: settings_table(EntitySettings),
         "cameras": lambda: settings_table(CameraSettings),
         "model": lambda: settings_table(ModelSettings, "model."),
     }
@@ -137,6 +142,9 @@ def schema() -> str:
         cases.append({"if": {"properties": {"type": {"const": name}}}, "then": own})
     item = {"properties": {"type": {"examples": sorted(PLUGINS)}}, "allOf": cases}
     root["properties"]["MujocoPlugins"] = {"items": item}
+    entity = _schema_of(EntitySettings)
+    entity["properties"] |= {name: {"$ref": f"#/properties/{name}"} for name in OF_A_ROBOT}
+    root["properties"]["entities"] = {"additionalProperties": entity}
     return (
         json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", **root}, indent=1) + "\n"
     )
