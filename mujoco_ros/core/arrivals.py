@@ -27,6 +27,7 @@ from mujoco_ros.model.shapes import open_shape
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
 from mujoco_ros.plugin.host import PluginHost
+from mujoco_ros.plugin.registry import check_plugin
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.world import World
 
@@ -155,7 +156,7 @@ class Arrivals:
         document = _open(arrival, containment)
         wanted = arrival.name or _own_name(document, config, containment)
         name = _free_name(wanted, taken, arrival.allow_renaming)
-        tags = read_tags(document, config)
+        tags = read_tags(document, config, check_plugin)
         config = with_tags(config, tags, document)
         plugins.create(config.plugins, Scope(name, namespace))
         settings = config.settings

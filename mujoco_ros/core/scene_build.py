@@ -29,7 +29,7 @@ from mujoco_ros.plugin.base import Plugin
 from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
 from mujoco_ros.plugin.receivers import Receivers
-from mujoco_ros.plugin.registry import find_classes
+from mujoco_ros.plugin.registry import check_plugin, find_classes
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
@@ -134,7 +134,7 @@ class ModelLoad:
         find_classes(config.plugins)  # A mistyped one is refused before the model is read.
         document = open_model(origin.source, config.settings.model, containment)
         origin = replace(origin, entities=arrivals.of_config(config, document.members))
-        tags = read_tags(document, config)
+        tags = read_tags(document, config, check_plugin)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
         self._host.create(config.plugins, SCENE)
