@@ -11,6 +11,7 @@ from mujoco_ros_plugins import odometry_frames
 from mujoco_ros_plugins.frames import frame_of
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
+from mujoco_ros_plugins.true_odometry import TrueOdometry, TrueOdometrySettings
 
 
 class GroundTruthSettings(PluginSettings):
@@ -19,6 +20,7 @@ class GroundTruthSettings(PluginSettings):
     bodies: tuple[str, ...] = setting((), "Sent as world -> body; all if empty.")
     sites: tuple[str, ...] = setting((), "Sent as body -> site.")
     odometry: tuple[str, ...] = setting((), "Bodies that get `~/ground_truth/<body>/odom`.")
+    true_odometry: dict[str, TrueOdometrySettings] = setting({}, "Odometry with names of your own.")
     rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
     publish_tf: bool = setting(True, "Send the bodies and the sites.")
     odom_tf: Literal["auto", "always", "never"] = setting(
@@ -62,6 +64,9 @@ class GroundTruth(RebindingPlugin):
                 self._publish_odometry, publisher, names.find("body", name, "odometry")
             )
             context.every(config.rate, publish, publishes=[publisher])
+        for own in config.true_odometry.values():
+            resolved = own.model_copy(update={"topic": config.resolve(own.topic)})
+            TrueOdometry(context, model, data, resolved, config.rate)
 
     def _frame(self, body: int) -> str:
         """A body that has a parent frame already, such as `odom`, gets a second frame."""

@@ -32,7 +32,7 @@ class Description:
     rest_positions: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)  # Load options that did not apply.
     is_urdf: bool = False
-    anchored: bool = False  # A URDF whose root link is `world`.
+    anchored: bool = False  # A URDF whose root link is `world`, or that is <static>.
     # A URDF under `drives: servo`. Saved states go by its model to the last bit, looks included.
     with_servos: bool = False
     drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.

@@ -19,6 +19,7 @@ from mujoco_ros.model.urdf.files import Files
 from mujoco_ros.model.urdf.geometry import Geometry
 from mujoco_ros.model.urdf.jaws import slice_jaws
 from mujoco_ros.model.urdf.left_out import left_out
+from mujoco_ros.model.urdf.link_properties import LinkProperties
 from mujoco_ros.model.urdf.motors import add_motors
 from mujoco_ros.model.urdf.mujoco_block import read_block, read_block_for_servos
 from mujoco_ros.model.urdf.mujoco_elements import add_elements
@@ -67,12 +68,15 @@ def read_urdf(
                 mended.append((name, inertia.set_inertia(spec.body(name), link.find("inertial"))))
     mended += [(body.name, inertia.ensure_mass(body)) for body in spec.bodies if body.joints]
     description.warnings += [f"link '{name}': {mend}" for name, mend in mended if mend]
-    description.warnings += [*block.warnings, *left_out(robot)]
+    properties = LinkProperties(robot, description)
+    properties.apply()
+    description.warnings += [*block.warnings, *left_out(robot, properties.read)]
     description.warnings += add_elements(source, robot, block, spec, containment)
     with source.blamed():
         add_drives = add_servos if description.with_servos else add_motors
         model, data = add_drives(description, robot, settings.joints)
-        exclude_lasting_contacts(description, model, data, geometry.surfaces)
+        apart = properties.pairs_apart(model)
+        exclude_lasting_contacts(description, model, data, geometry.surfaces, apart)
         if not with_servos:
             slice_jaws(spec, model, data, geometry.surfaces)
     return description

@@ -104,11 +104,13 @@ def exclude_lasting_contacts(
     model: mujoco.MjModel,
     data: mujoco.MjData,
     files: MeshFiles | None = None,
+    apart: Iterable[Pair] = (),
 ) -> None:
     """Between links that overlap as the file has them or only as convex hulls, and between a fixed
-    base and the first moving links. `data` is in the rest pose, which alone counts with servos."""
+    base and the first moving links. `data` is in the rest pose, which alone counts with servos.
+    `apart` are more pairs, which the file itself names."""
     at_rest = {tuple(sorted(model.geom_bodyid[geoms].tolist())) for geoms in data.contact.geom}
-    pairs = _base_with_first_links(model, len(at_rest))
+    pairs = _base_with_first_links(model, len(at_rest)).union(apart)
     if description.with_servos:
         pairs |= at_rest
     else:
