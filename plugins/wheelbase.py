@@ -109,6 +109,9 @@ class Wheelbase:
         """The means of the left and of the right wheels' values."""
         return [float(values[self.is_left].mean()), float(values[~self.is_left].mean())]
 
+    def has_radius(self) -> bool:
+        return self._tread(self.joints[0]) is not None
+
     def radius(self) -> float:
         if (tread := self._tread(self.joints[0])) is None:
             raise ConfigError("the wheel has no round geom to measure; set wheel_radius")

@@ -8,6 +8,7 @@ from mujoco_ros_plugins.mobile_base import UPDATE_RATE, MobileBase, MobileBaseSe
 from mujoco_ros_plugins.settings import Positive, setting
 from mujoco_ros_plugins.wheelbase import Floats, Wheelbase
 
+_TRUE_RADIUS = 0.05  # The share by which a given radius may differ from the model's.
 _LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed explains.
 
 
@@ -36,7 +37,21 @@ class WheeledBase(MobileBase):
         self._longest_interval = 3 * max(model.opt.timestep, 1 / UPDATE_RATE)
         self._qpos = model.jnt_qposadr[joints]
         self._dofs = model.jnt_dofadr[joints]
+        if not self._last_reading:
+            self._check_radius()
         return wheelbase.chassis
+
+    def _check_radius(self) -> None:
+        given = self.config.wheel_radius
+        if given is None or not self._wheelbase.has_radius():
+            return
+        if abs((measured := self._wheelbase.radius()) - given) > _TRUE_RADIUS * measured:
+            self.context.logger.warning(
+                "wheel_radius is %g m, but the model's wheels have %.4g m, so the base moves %.2f"
+                " times as far as its commands and its odometry say; set"
+                " MujocoPlugins.%s.wheel_radius:=%.4g",
+                *(given, measured, measured / given, self.context.name, measured),
+            )
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         """A URDF's other wheels have motors too, which would act as brakes."""

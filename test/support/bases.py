@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from mujoco_ros_plugins.mobile_base import MobileBase
 from mujoco_ros_plugins.motion import Motion
 from support.models import qpos_of
 from support.robots import joint, link, urdf, wheel
@@ -41,11 +42,12 @@ def trolley(*more):
 
 
 class Driver:
-    """Commands the first plugin, as `cmd_vel` would. The base has the model's first joint."""
+    """Commands the base's plugin, as `cmd_vel` would. The base has the model's first joint."""
 
     def __init__(self, env):
         self.env = env
-        self.plugin = env._server.loader.scene.host.plugins[0].plugin
+        plugins = [hosted.plugin for hosted in env._server.loader.scene.host.plugins]
+        self.plugin = next(plugin for plugin in plugins if isinstance(plugin, MobileBase))
 
     def command(self, *velocity):
         self.plugin.context.submit(lambda *_: self.plugin.command(Motion(*velocity))).result()
@@ -65,3 +67,10 @@ class Driver:
 
     def odometry(self):
         return complex(*self.plugin.odometry_transform().position[:2])
+
+
+def plugin_tag(file, **values):
+    """A <gazebo> block with one plugin. A list stands for an element that is repeated."""
+    lists = {key: value if isinstance(value, list) else [value] for key, value in values.items()}
+    text = "".join(f"<{key}>{value}</{key}>" for key, each in lists.items() for value in each)
+    return f'<gazebo><plugin name="plugin" filename="{file}">{text}</plugin></gazebo>'
