@@ -23,7 +23,9 @@ def load(make_env, write):
     return load
 
 
-@pytest.mark.parametrize("file", ["gz-sim-diff-drive-system", "libignition-gazebo-diff-drive-system.so"])
+@pytest.mark.parametrize(
+    "file", ["gz-sim-diff-drive-system", "libignition-gazebo-diff-drive-system.so"]
+)
 def test_diff_drive_keeps_to_its_limits_and_never_times_out(load, file):
     limits = {"max_velocity": 0.2, "max_linear_velocity": 0.5, "max_linear_acceleration": 0.5}
     driver = Driver(load(two_wheeler(), plugin_tag(file, **DIFF_DRIVE, **limits)))
@@ -41,7 +43,10 @@ def test_a_classic_wheel_has_no_more_torque_than_its_tag_says(load):
 
 
 def test_the_tightest_turn_of_ackermann_steering(load):
-    wheels = {"left_joint": ["front_left", "rear_left"], "right_joint": ["front_right", "rear_right"]}
+    wheels = {
+        "left_joint": ["front_left", "rear_left"],
+        "right_joint": ["front_right", "rear_right"],
+    }
     tag = plugin_tag("gz-sim-ackermann-steering-system", **wheels, **STEERING, wheel_radius=0.05)
     _, angle = Driver(load(car(), tag)).drive(3, 0.5, 9.0)
     assert angle == pytest.approx(1.5 / (WHEELBASE / math.sin(0.5)), rel=0.02)

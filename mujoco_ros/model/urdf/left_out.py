@@ -70,22 +70,30 @@ class _Survey:
                 self.visit(child, owner)
             seen.add(slot)
 
-    def visit_gazebo(self, block: Element) -> None:
+    def visit_gazebo(self, block: Element, parts: Container[str], read: Container[Element]) -> None:
+        """`parts` are the names that it may refer to."""
+        reference = block.get("reference", "")
         for child in block:
             is_tag = child.tag.partition(":")[0] in ("sensor", "plugin", "controller")
-            if not is_tag and child.tag not in _GAZEBO_NEEDLESS:
-                leaves = [leaf.tag for leaf in child.iter() if not len(leaf)]
-                if not set(leaves) <= set(FRICTION_TAGS):
-                    self.kinds["<gazebo> settings"].append(f"<{child.tag}>")
+            if is_tag or child.tag in _GAZEBO_NEEDLESS:
+                continue
+            if reference not in parts:
+                self.kinds["<gazebo> of no link or joint"].append(reference)
+                continue
+            for leaf in child.iter():
+                if not (len(leaf) or leaf in read or (reference and leaf.tag in FRICTION_TAGS)):
+                    self.kinds["<gazebo> settings"].append(f"<{leaf.tag}>")
 
 
-def left_out(robot: Element) -> list[str]:
-    """Warnings. Those for <mujoco>, textures, sensors and plugins come from where they are read."""
+def left_out(robot: Element, read: Container[Element] = ()) -> list[str]:
+    """Warnings. Those for <mujoco>, textures, sensors and plugins come from where they are read.
+    `read` has the values in <gazebo> blocks that count, besides friction."""
+    parts = {"", *(part.get("name", "") for part in robot if part.tag in ("link", "joint"))}
     survey = _Survey()
     for element in robot:
         name = element.get("name", "")
         if element.tag == "gazebo":
-            survey.visit_gazebo(element)
+            survey.visit_gazebo(element, parts, read)
         elif element.tag == "ros2_control":
             for sensor in element.findall("sensor"):
                 survey.kinds["<ros2_control> sensors"].append(sensor.get("name", ""))
