@@ -1,6 +1,7 @@
 """Lists what a URDF has and the simulation lacks, in one line for each kind."""
 
 import collections
+from collections.abc import Container
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits

@@ -1,4 +1,4 @@
-"""What the <gazebo> blocks say of links, apart from their sensors and their friction."""
+"""What the <gazebo> blocks say of links, apart from their sensors."""
 
 import itertools
 import math
@@ -10,6 +10,7 @@ from mujoco_ros import limits
 from mujoco_ros.config import values
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.stock_colours import Colour, stock_colour
+from mujoco_ros.model.urdf.left_out import FRICTION_TAGS
 from mujoco_ros.model.urdf.pose_survey import Pair
 
 # Each spelling, with the property that it sets.
@@ -56,6 +57,16 @@ def _flag(element: Element) -> bool:
         raise ValueError(f"<{element.tag}> is {shown}; write true or false") from None
 
 
+def _check_friction(element: Element) -> None:
+    """It is read with the link's shapes, where a decimal comma gets its warning."""
+    for stated in element.iter():
+        if stated.tag in FRICTION_TAGS and "," not in (text := _text(stated)):
+            try:
+                float(text)
+            except ValueError:
+                raise ValueError(f"<{stated.tag}> is {values.show(text)}; write a number") from None
+
+
 class LinkProperties:
     """`read` has the elements that were looked at, so that the others can be listed as left out.
     A block without a link, whose name is empty here, is about the whole robot."""
@@ -90,6 +101,8 @@ class LinkProperties:
                 self.read.difference_update(material.findall("pbr//*"))
                 if colour := _colour(material):
                     self._colours[link] = colour
+        elif element.tag in (*FRICTION_TAGS, "collision"):
+            _check_friction(element)
 
     def _stated(self, flag: str, link: str) -> bool | None:
         return self._flags[flag].get(link, self._flags[flag].get(""))
