@@ -55,7 +55,9 @@ def test_the_tightest_turn_of_ackermann_steering(load):
 def test_classic_ackermann_takes_a_steering_angle_and_turns_the_same_way_in_reverse(load):
     wheels = {f"{name}_joint": name for name in CORNERS}
     tag = plugin_tag("libgazebo_ros_ackermann_drive.so", **wheels, **STEERING, max_speed=0.5)
-    _, angle = Driver(load(car(), tag)).drive(3, -2.0, 0.3)
+    driver = Driver(load(car(), tag))
+    driver.drive(0.5, -2.0, 0.3)  # It gathers speed.
+    _, angle = driver.drive(3, -2.0, 0.3)
     assert angle == pytest.approx(1.5 * math.tan(0.3) / WHEELBASE, rel=0.02)
 
 
