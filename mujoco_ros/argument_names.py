@@ -9,7 +9,7 @@ import re
 GENERAL = {
     "config": "Config files, comma-separated; later ones win.",
     "namespace": "ROS namespace of the node.",
-    "modelfile": "MJCF, MJB, URDF, xacro or USD file.",
+    "modelfile": "MJCF, MJB, URDF, SDF, xacro or USD file.",
     "keyframe": "Keyframe to start from.",
     "unpause": "Start running (default true).",
     "running": "The same as unpause.",
@@ -31,7 +31,7 @@ GENERAL = {
     "eval_allow_step": "Let the policy under evaluation step.",
     "eval_mocap_bodies": "Mocap bodies that count as robot commands, comma-separated.",
     "model.topic": "Take the URDF from this latched topic.",
-    "model.world": "An MJCF scene to put the robot in.",
+    "model.world": "An MJCF or SDF world to put the robot in.",
     "model.base": "fixed, floating, or model (as written; a URDF floats if a plugin drives it).",
     "model.pose": "Where the robot goes: 'x y z', then 'roll pitch yaw' or 'qw qx qy qz'.",
     "model.drives": "For URDF: motor (default) or servo.",

@@ -34,13 +34,17 @@ ADMIN_HASH_FILE_BYTES = 1 << 20  # Bytes in `admin_hash_file`.
 PATH_LENGTH = 4096  # Characters in a path.
 MANIFEST_BYTES = 1 << 20  # Bytes in a `package.xml` that is searched for a package's name.
 PACKAGE_SEARCH_ENTRIES = 20_000  # Files and folders that a search for a nearby package looks at.
-MODEL_FILE_BYTES = 256 << 20  # Bytes in an MJCF, URDF or xacro file, and in what that expands to.
+MODEL_FILE_BYTES = (
+    256 << 20
+)  # Bytes in an MJCF, URDF, SDF or xacro file, and in what that expands to.
 ASSET_BYTES = 2 << 30  # Bytes in the meshes, textures and other assets of one model.
 REPLICAS = 100_000  # Copies that nested `<replicate>` elements make of their content.
-URDF_ELEMENTS = 1_000_000  # XML elements in a URDF.
-URDF_DEPTH = 256  # Levels of XML nesting in a URDF.
+URDF_ELEMENTS = 1_000_000  # XML elements in a URDF or SDF file.
+URDF_DEPTH = 256  # Levels of XML nesting in a URDF or SDF file.
 URDF_CHAIN = 1024  # Joints between a URDF's root and any of its links.
 GAZEBO_TAGS = 1000  # Sensors and plugins of one robot that are honoured.
+SDF_PARTS = 200_000  # Links, joints and shapes in an SDF file, counting each include's anew.
+SDF_DEPTH = 32  # Levels of models that nest or include others.
 LEFT_OUT_KINDS = 30  # Kinds of unread URDF elements that get a warning each. The rest share one.
 CUBE_TEXTURE_SIDE = 2048  # Pixels along a texture for a shape without texture coordinates.
 EXCLUDED_PAIRS = 1_000_000  # Pairs of bodies whose contacts a load turns off.

@@ -5,7 +5,7 @@ import dataclasses
 import json
 from pathlib import Path
 
-from mujoco_ros.config import paths
+from mujoco_ros.config import resources
 from mujoco_ros.errors import MujocoRosError
 from mujoco_ros.tools.checks import check
 
@@ -21,7 +21,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args(arguments)
     try:
-        report = check(paths.resolve(given.file, Path.cwd()), given.config)
+        report = check(resources.resolve(given.file, Path.cwd()), given.config)
     except MujocoRosError as error:
         if given.json:
             print(json.dumps({"ok": False, "unreadable": str(error), "findings": []}))

@@ -1,4 +1,4 @@
-"""Finds what Gazebo's `model://` names and the URLs of its online models stand for, on this disk."""
+"""Finds on this disk what `model://` names and the URLs of Gazebo's online models stand for."""
 
 import os
 import re

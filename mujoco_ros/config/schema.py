@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from mujoco_ros.config import paths, values
+from mujoco_ros.config import resources, values
 from mujoco_ros.config.layers import Entry, Layer
 from mujoco_ros.errors import ConfigError, nearest
 
@@ -65,7 +65,7 @@ def _coerce(value: Any, annotation: Any, folder: Path) -> Any:
     if annotation in _SCALARS:
         return _SCALARS[annotation](value)
     if annotation is Path:
-        return paths.resolve(str(value), folder) if str(value) else None
+        return resources.resolve(str(value), folder) if str(value) else None
     if origin is Literal and all(isinstance(choice, str) for choice in arguments):
         return str(value)
     if origin in (list, tuple, set, frozenset, Sequence) and arguments:

@@ -146,7 +146,7 @@ class ModelSettings(Section):
     """How a model file is read, and where its robot goes."""
 
     topic: str = _setting("", "Take the URDF from this latched topic.")
-    world: Path | None = _setting(None, "An MJCF scene to put the robot in.")
+    world: Path | None = _setting(None, "An MJCF or SDF world to put the robot in.")
     base: Literal["model", "fixed", "floating"] = _setting(
         "model", "`fixed`, `floating`, or `model`: as written; a URDF floats if a plugin drives it."
     )
@@ -185,7 +185,7 @@ class JointMap(Section):
 class Settings(Section):
     """All settings of a server."""
 
-    modelfile: Path | None = _setting(None, "MJCF, MJB, URDF, xacro or USD.")
+    modelfile: Path | None = _setting(None, "MJCF, MJB, URDF, SDF, xacro or USD.")
     model: ModelSettings = Field(default_factory=ModelSettings)
     keyframe: str = _setting("", "Applied at load and reset, before the initial joint states.")
     unpause: bool = _setting(True, "Start running.")

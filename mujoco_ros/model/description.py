@@ -32,8 +32,10 @@ class Description:
     # Where joints start unless the settings say otherwise, if that is not the model's zero.
     rest_positions: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)  # Load options that did not apply.
-    is_urdf: bool = False
+    is_urdf: bool = False  # Or an SDF model, which is read as one.
+    is_sdf_world: bool = False
     anchored: bool = False  # A URDF whose root link is `world`, or that is <static>.
+    own_pose: tuple[float, ...] | None = None  # An SDF model's, for which any other may stand.
     # A URDF under `drives: servo`. Saved states go by its model to the last bit, looks included.
     with_servos: bool = False
     drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.

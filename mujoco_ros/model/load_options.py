@@ -1,4 +1,4 @@
-"""The `model.*` settings, for MJCF and URDF alike."""
+"""The `model.*` settings, for all formats alike."""
 
 import itertools
 import math
@@ -10,10 +10,8 @@ from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
 from mujoco_ros.model import placement, scaling, scenery, setting_down
 from mujoco_ros.model.added_cameras import add_cameras
-from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.joint_overrides import override_joints
-from mujoco_ros.model.mjcf import read_mjcf
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.start_pose import JointPositions
 
@@ -64,8 +62,23 @@ def merge_options(
             description.warnings.append(f"its option `{name}` gives way to that of {source}")
 
 
-def _put_in_world(description: Description, source: ModelSource, containment: Containment) -> None:
-    world = read_mjcf(source, containment)
+def _make_way(around: Description, robot: mujoco.MjSpec) -> None:
+    """A model in an SDF world may have the name of one of the robot's links."""
+    taken = {body.name for body in robot.bodies}
+    for body in around.spec.worldbody.bodies if around.is_sdf_world else ():
+        if body.name in taken:
+            around.warnings.append(
+                f"the robot has a '{body.name}' too, so this one is called 'world/{body.name}'"
+            )
+            body.name = f"world/{body.name}"
+
+
+def _put_in_world(description: Description, source: ModelSource, around: Description) -> None:
+    world = around.spec
+    _make_way(around, description.spec)
+    description.warnings += [f"in {source}: {warning}" for warning in around.warnings]
+    description.rest_positions |= around.rest_positions
+    description.drives |= around.drives
     for geom in description.spec.geoms:
         if geom.type == _PLANE and geom.name and world.geom(geom.name):
             raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
@@ -78,12 +91,12 @@ def _put_in_world(description: Description, source: ModelSource, containment: Co
 def _surround(
     description: Description,
     settings: ModelSettings,
-    containment: Containment,
+    world: Description | None,
     initial: JointPositions | None,
 ) -> None:
     base = setting_down.base_without_a_pose(description, settings)
-    if settings.world is not None:
-        _put_in_world(description, ModelSource(settings.world), containment)
+    if world is not None:
+        _put_in_world(description, ModelSource(settings.world), world)
         if base is not None:
             setting_down.put_on_ground(description, base, initial or {})
     elif description.with_servos:
@@ -97,12 +110,14 @@ def apply_load_options(
     description: Description,
     settings: ModelSettings,
     lenient: bool,
-    containment: Containment,
+    world: Description | None = None,
     initial: JointPositions | None = None,
     is_entity: bool = False,
 ) -> None:
-    """`initial` has the positions in which the settings start joints, by their names. An entity
-    gets no surroundings."""
+    """`world` is that of `model.world`. `initial` has the positions in which the settings start
+    joints, by their names. An entity gets no surroundings."""
+    if description.own_pose and not is_entity and "pose" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"pose": description.own_pose})
     spec = description.spec
     if settings.skip_planes:
         for geom in [geom for geom in spec.geoms if geom.type == _PLANE]:
@@ -122,5 +137,5 @@ def apply_load_options(
     if not settings.self_collision:
         _exclude_self_contacts(spec)
     if not is_entity:
-        _surround(description, settings, containment, initial)
+        _surround(description, settings, world, initial)
     add_cameras(description, settings.cameras, lenient)

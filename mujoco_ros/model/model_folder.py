@@ -20,3 +20,12 @@ def model_file(folder: Path) -> Path | None:
             named.append((version, (entry.text or "").strip()))
     names = [name for _, name in sorted(named, reverse=True)]
     return next(filter(os.path.isfile, (folder / name for name in [*names, "model.sdf"])), None)
+
+
+def chosen(source: ModelSource) -> ModelSource:
+    """A model's folder, and its `model.config`, stand for its file."""
+    if source.path is None:
+        return source
+    folder = source.folder if source.path.name == MANIFEST else source.path
+    found = model_file(folder) if os.path.isdir(folder) else None
+    return ModelSource(found) if found else source

@@ -35,6 +35,12 @@ def base_of(spec: mujoco.MjSpec) -> mujoco.MjsBody | None:
     return max(bodies, key=lambda body: len(body.find_all(mujoco.mjtObj.mjOBJ_JOINT)), default=None)
 
 
+def free_body(description: Description, body: mujoco.MjsBody) -> None:
+    body.add_freejoint()
+    if description.is_urdf and (mend := ensure_mass(body)):
+        description.warnings.append(f"link '{body.name}': {mend}")
+
+
 def set_base(description: Description, floating: bool) -> None:
     spec, base = description.spec, base_of(description.spec)
     free = [joint for joint in base.joints if joint.type == _FREE] if base else []
@@ -57,9 +63,7 @@ def set_base(description: Description, floating: bool) -> None:
             if qvel:
                 qvel[first_dof : first_dof + 6 * len(free)] = new_qvel
     if floating:
-        base.add_freejoint()
-        if description.is_urdf and (mend := ensure_mass(base)):
-            description.warnings.append(f"link '{base.name}': {mend}")
+        free_body(description, base)
     else:
         spec.delete(free[0])
     if keys:

@@ -8,7 +8,7 @@ import mujoco
 
 from mujoco_ros.config.settings import JointSettings, ModelSettings
 from mujoco_ros.errors import ModelError
-from mujoco_ros.model import assets, trial
+from mujoco_ros.model import assets, model_folder, trial
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description, check_names
 from mujoco_ros.model.document import Document
@@ -21,9 +21,9 @@ from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.start_pose import JointPositions
 from mujoco_ros.model.usd.loader import USD_SUFFIXES, read_usd
 
-XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
+XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro", ".sdf", ".world")
 _PROLOGUE = re.compile(rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<![^>]*(?:>|\Z)", re.DOTALL)
-_FORMATS = "the formats are MJCF, MJB, URDF, xacro and USD"
+_FORMATS = "the formats are MJCF, MJB, URDF, SDF, xacro and USD"
 
 
 def _root_tag(content: bytes) -> str:
@@ -42,6 +42,7 @@ def _describe_usd(source: ModelSource, _: ModelSettings, containment: Containmen
 def open_model(source: ModelSource, settings: ModelSettings, containment: Containment) -> Document:
     """XML is told apart by its root, not by its suffix."""
     containment.check()
+    source = model_folder.chosen(source)
     source.require_file()
     if source.suffix == ".mjb":
         return Document(source, None)
@@ -55,6 +56,10 @@ def open_model(source: ModelSource, settings: ModelSettings, containment: Contai
         from mujoco_ros.model.urdf.reader import open_urdf  # Other models start sooner without.
 
         return open_urdf(source, content, settings, containment)
+    if root == "sdf":
+        from mujoco_ros.model.sdf.reader import open_sdf  # Likewise.
+
+        return open_sdf(source, settings, containment)
     if root != "mujoco":
         if root or source.suffix not in ("", *XML_SUFFIXES):
             found = f"its root element is <{root}>" if root else "unknown kind of file"
@@ -103,6 +108,20 @@ def describe(
     return description, is_moved and not description.anchored
 
 
+def _describe_world(settings: ModelSettings, containment: Containment) -> Description | None:
+    """That of `model.world`. An SDF model will do, as scenery."""
+    if settings.world is None:
+        return None
+    source = model_folder.chosen(ModelSource(settings.world))
+    source.require_file()
+    if source.suffix in ARCHIVE_SUFFIXES or _root_tag(source.content()) != "sdf":
+        return Description(read_mjcf(source, containment))
+    plain = ModelSettings(
+        base="fixed", package_paths=settings.package_paths, xacro_args=settings.xacro_args
+    )
+    return describe(open_model(source, plain, containment), plain, containment, ())[0]
+
+
 def compile_model(
     document: Document,
     settings: ModelSettings,
@@ -125,8 +144,9 @@ def compile_model(
     description, is_mobile = describe(document, settings, containment, wheels, moves_base)
     if is_mobile and settings.base == "model":
         settings = settings.model_copy(update={"base": "floating"})
+    world = _describe_world(settings, containment)
     with source.blamed():
-        apply_load_options(description, settings, lenient, containment, initial)
+        apply_load_options(description, settings, lenient, world, initial)
     containment.check()
     if edit is not None:
         edit(description.spec)

@@ -49,7 +49,7 @@ def _tile(spec: mujoco.MjSpec, floor: mujoco.MjsGeom, side: float) -> None:
     floor.material = material.name
 
 
-def _add_sky(spec: mujoco.MjSpec) -> None:
+def add_sky(spec: mujoco.MjSpec) -> None:
     spec.add_texture(
         name="scenery_sky",
         type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
@@ -113,7 +113,7 @@ def add_scenery(
     centre = (lowest + highest) / 2
     extent = max(1.1 * float(np.linalg.norm(highest - lowest)), _SMALLEST_EXTENT)
     _tile(spec, floor, 0.1 if extent < 0.7 else 0.5)
-    _add_sky(spec)
+    add_sky(spec)
     _add_soft_light(spec)
     _add_sun(spec, carrier, centre, extent)
     _frame(spec, centre, extent)

@@ -10,7 +10,7 @@ from pathlib import Path
 import mujoco
 
 from mujoco_ros import limits
-from mujoco_ros.config import paths
+from mujoco_ros.config import paths, resources
 from mujoco_ros.errors import ModelError, MujocoRosError
 from mujoco_ros.model import failures
 
@@ -24,7 +24,7 @@ class ModelSource:
 
     @classmethod
     def of_path(cls, path: str) -> "ModelSource":
-        return cls(path=paths.resolve(path, Path.cwd()))
+        return cls(path=resources.resolve(path, Path.cwd()))
 
     @classmethod
     def of_text(cls, text: str) -> "ModelSource":

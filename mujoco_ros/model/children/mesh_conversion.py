@@ -37,7 +37,15 @@ def _area(part: Any) -> float:
     return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
 
 
-def _convert(path: Path, key: str, needs_uv: bool) -> dict[str, bytes]:
+def _centre(parts: list[Any]) -> None:
+    vertices = np.vstack([part.vertices for part in parts])
+    for part in parts:
+        part.vertices = part.vertices - (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+
+
+def _convert(
+    path: Path, key: str, needs_uv: bool, submesh: str, is_centred: bool
+) -> dict[str, bytes]:
     """Returns the mesh's entry for the cache."""
     try:
         from mujoco_ros.model.urdf.mesh_formats import read_parts
@@ -46,17 +54,20 @@ def _convert(path: Path, key: str, needs_uv: bool) -> dict[str, bytes]:
             f"{path}: meshes need the `urdf` extra: pip install trimesh pycollada pillow ({error})"
         ) from None
     try:
-        parts = [
-            part for part in read_parts(path, needs_uv) if len(part.faces) and _area(part) > 1e-12
-        ]
+        parts = read_parts(path, needs_uv, submesh)
+        parts = [part for part in parts if len(part.faces) and _area(part) > 1e-12]
     except MemoryError:
         raise
     except Exception as error:
         raise UnsupportedAssetError(f"{path}: cannot read this mesh: {error!r}") from None
+    if not parts and submesh:
+        raise UnsupportedAssetError(f"{path}: this mesh has no submesh '{submesh}'")
     if not parts:
         raise UnsupportedAssetError(f"{path}: this mesh has no triangles")
     if not all(np.isfinite(np.asarray(part.vertices, np.float32)).all() for part in parts):
         raise UnsupportedAssetError(f"{path}: this mesh has a vertex that is not finite")
+    if is_centred:
+        _centre(parts)
     files = {f"{key}.msh": _msh(_solid(np.vstack([part.vertices for part in parts])))}
     for number, part in enumerate(parts):
         order = np.arange(max(4, len(part.vertices))) % len(part.vertices)  # MuJoCo needs four.
@@ -69,11 +80,11 @@ def _convert(path: Path, key: str, needs_uv: bool) -> dict[str, bytes]:
     return mesh_store.with_index(key, files, [part.rgba for part in parts])
 
 
-def run(uses: dict[str, tuple[str, bool]]) -> dict[str, dict[str, bytes]]:
+def run(uses: dict[str, tuple[str, bool, str, bool]]) -> dict[str, dict[str, bytes]]:
     """Takes each `MeshUse` by its key, and returns their entries."""
     entries = {}
-    for key, (path, needs_uv) in uses.items():
+    for key, (path, needs_uv, submesh, is_centred) in uses.items():
         print(path, flush=True)  # The message about a crash quotes the last line.
-        entries[key] = _convert(Path(path), key, needs_uv)
+        entries[key] = _convert(Path(path), key, needs_uv, submesh, is_centred)
         mesh_store.store(entries[key])  # At once, in case the load runs out of time.
     return entries

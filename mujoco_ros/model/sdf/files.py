@@ -20,7 +20,6 @@ from mujoco_ros.model.urdf.document import read_document
 from mujoco_ros.model.urdf.left_out import some_of
 
 _OLDEST, _NEWEST = (1, 4), (1, 11)
-_MISSING_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Files:
         self._containment = containment
         self._found: dict[tuple[str, Path], Path | None] = {}
         self._models: dict[tuple[str, Path], ModelSource | None] = {}
-        self._missing: dict[str, str] = {}  # The advice for each model or file.
+        self._missing: dict[str, tuple[str, Path]] = {}  # Where each model or file is named first.
         self._bytes = 0
         self._parts = 0
 
@@ -111,10 +110,10 @@ class Files:
     def check_complete(self) -> None:
         if not self._missing:
             return
-        advice = list(self._missing.values())[:_MISSING_SHOWN]
-        if rest := list(self._missing)[_MISSING_SHOWN:]:
-            advice.append(f"likewise {some_of(rest, limits.LEFT_OUT_KINDS)}")
-        raise MissingAssetError(f"{self._source}: {'; '.join(advice)}")
+        first, *rest = self._missing
+        others = f". Missing as well: {some_of(rest, limits.LEFT_OUT_KINDS)}" if rest else ""
+        advice = self.resources.advice(*self._missing[first])
+        raise MissingAssetError(f"{self._source}: {advice}{others}")
 
     def _find_model(self, uri: str, near: Path) -> ModelSource | None:
         for path in self.resources.candidates(uri, near):
@@ -124,6 +123,6 @@ class Files:
         return ModelSource(text=BUILT_IN[name]) if name in BUILT_IN else None
 
     def _lack(self, uri: str, file: File) -> None:
-        if (name := resources.model_name(uri) or uri) not in self._missing:
-            is_shown = len(self._missing) < _MISSING_SHOWN
-            self._missing[name] = self.resources.advice(uri, file.source.folder) if is_shown else ""
+        self._missing.setdefault(resources.model_name(uri) or uri, (uri, file.source.folder))
+        if len(self._missing) > limits.LEFT_OUT_KINDS:  # Each has cost a search.
+            self.check_complete()

@@ -48,7 +48,9 @@ def add_light(body: mujoco.MjsBody, light: Light, with_shadows: bool = True) -> 
         added.attenuation = _attenuation(element)
         half_angle = math.degrees(number(element, "spot/outer_angle", 0)) / 2
         added.cutoff = _ALL_ROUND if kind == "point" else min(max(half_angle, 0), 89)
-        added.exponent = 0 if kind == "point" else min(max(number(element, "spot/falloff", 0), 0), 99)
+        added.exponent = (
+            0 if kind == "point" else min(max(number(element, "spot/falloff", 0), 0), 99)
+        )
 
 
 def add_surroundings(spec: mujoco.MjSpec, scene: Element) -> None:

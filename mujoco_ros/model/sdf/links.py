@@ -32,7 +32,7 @@ _WATER = 1000.0
 
 def _size(geometry: Element) -> Floats | None:
     """None for a kind that is not read."""
-    if geometry.tag in ("box", "heightmap"):
+    if geometry.tag == "box":
         return numbers(geometry, "size", 1, 1, 1)
     if geometry.tag == "mesh":
         return numbers(geometry, "scale", 1, 1, 1)
@@ -139,7 +139,7 @@ class LinkReader:
         pose, path = self._in_link(element, link), None
         if geometry.tag == "plane":
             pose = pose @ _facing(numbers(geometry, "normal", 0, 0, 1))
-        if geometry.tag in ("mesh", "heightmap"):
+        if geometry.tag == "mesh":
             if not (uri := text(geometry, "uri")):
                 raise ValueError(f"its <{geometry.tag}> has no <uri>; name a file")
             path = self._files.require(uri, self._file)

@@ -34,10 +34,10 @@ def _describe_model(
 ) -> Description:
     description = robot.describe(settings, containment)
     description.warnings += warnings
-    description.own_pose = pose
-    if not description.anchored and settings.base == "model":
+    description.own_pose = None if pose == IDENTITY else pose
+    if not description.anchored and settings.base != "fixed":
         with source.blamed():
-            placement.free(description, description.spec.body(robot.base))
+            placement.free_body(description, description.spec.body(robot.base))
     return description
 
 

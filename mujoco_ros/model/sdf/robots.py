@@ -33,7 +33,7 @@ def complete_links(spec: mujoco.MjSpec, form: UrdfForm, geometry: Geometry) -> N
 
 
 class Robot:
-    """Some of a model's trees, in the model's frame. Free ones are fixed there, but for the first."""
+    """Some of a model's trees, in the model's frame. The first one is not yet free."""
 
     def __init__(
         self, source: ModelSource, model: Model, trees: list[Tree], is_scenery: bool = False
@@ -46,6 +46,12 @@ class Robot:
     @property
     def urdf(self) -> Element:
         return self._form.robot
+
+    @property
+    def base(self) -> str:
+        """The link from which the first tree hangs, or the world."""
+        root = self._trees[0].root
+        return WORLD if root is None else root.name
 
     def describe(self, settings: ModelSettings, containment: Containment) -> Description:
         return read_urdf(self._source, self.urdf, settings, containment, self._complete)

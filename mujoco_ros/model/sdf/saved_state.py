@@ -25,7 +25,9 @@ class SavedState:
     """The poses and the sizes that a world was saved with."""
 
     def __init__(self, world: Element) -> None:
-        self._entries = {(entry.tag, entry.get("name")): entry for entry in world.findall("state/*")}
+        self._entries = {
+            (entry.tag, entry.get("name")): entry for entry in world.findall("state/*")
+        }
 
     def pose(self, kind: str, name: str, otherwise: Pose) -> Pose:
         """Of a `model` or a `light`."""

@@ -1,5 +1,5 @@
 """Writes a model's trees as URDF. Each link keeps its frame, so a joint lies at its child's origin
-there, until `completion` moves it."""
+there, until `Robot` moves it in the spec."""
 
 import itertools
 import math

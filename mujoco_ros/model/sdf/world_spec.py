@@ -80,7 +80,7 @@ class WorldBuilder:
         self._source = source
         self._settings = ModelSettings(package_paths=settings.package_paths)
         self._containment = containment
-        self._description = Description(mujoco.MjSpec())
+        self._description = Description(mujoco.MjSpec(), is_sdf_world=True)
         self._rigid = UrdfForm(Element("robot"))
         self._tops: list[tuple[mujoco.MjsBody, str]] = []  # Each with the name that it will get.
         self._jointed: list[tuple[Occupant, Tree, mujoco.MjsBody]] = []
@@ -149,9 +149,13 @@ class WorldBuilder:
             if (key := tuple(map(id, tree.links))) not in read:
                 robot = Robot(self._source, occupant.model, [tree], is_scenery=True)
                 read[key] = robot.describe(self._settings, self._containment)
-                whole.warnings += [f"model '{occupant.name}': {text}" for text in read[key].warnings]
+                whole.warnings += [
+                    f"model '{occupant.name}': {text}" for text in read[key].warnings
+                ]
                 placement.share_options(whole.spec.option, read[key].spec.option)
             part = read[key]
-            library.quietly(whole.spec.attach, part.spec.copy(), prefix=prefix, frame=top.add_frame())
+            library.quietly(
+                whole.spec.attach, part.spec.copy(), prefix=prefix, frame=top.add_frame()
+            )
             whole.rest_positions |= {prefix + name: at for name, at in part.rest_positions.items()}
             whole.drives |= {prefix + name: drive for name, drive in part.drives.items()}

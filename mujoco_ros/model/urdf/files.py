@@ -4,7 +4,7 @@ import os
 import posixpath
 from pathlib import Path
 
-from mujoco_ros.config import paths
+from mujoco_ros.config import paths, resources
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ConfigError
 from mujoco_ros.model.failures import MissingAssetError
@@ -17,6 +17,7 @@ class Files:
     def __init__(self, source: ModelSource, settings: ModelSettings) -> None:
         self._folder = source.folder
         self._extra = settings.package_paths
+        self._resources = resources.Resources(source.folder, settings.package_paths)
         self._packages: dict[str, Path | ConfigError] = {}  # A search reads many manifests.
 
     def find(
@@ -50,6 +51,10 @@ class Files:
         raise MissingAssetError(f"{place}: {uri}: {'; '.join(dict.fromkeys(problems))}")
 
     def _resolve(self, uri: str) -> Path:
+        if uri.startswith(resources.SCHEMES):
+            if found := self._resources.file(uri, self._folder):
+                return found
+            raise ConfigError(self._resources.advice(uri, self._folder))
         if not uri.startswith("package://"):
             return paths.resolve(uri, self._folder)
         name, _, rest = uri.removeprefix("package://").lstrip("/").partition("/")

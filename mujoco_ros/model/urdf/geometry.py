@@ -1,5 +1,6 @@
 """A link's visual and collision shapes as geoms."""
 
+import collections
 import os
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ _INERTIA = mujoco.mjtMeshInertia
 _TEXTURE = mujoco.mjtTexture
 _GREY = [0.7, 0.7, 0.7, 1.0]
 _SMALLEST = 1e-6
-_MOST_FRICTION = 2.0  # URDFs write 100000 for "does not slip".
+MOST_FRICTION = 2.0  # URDFs write 100000 for "does not slip".
 
 
 def origin(element: Element) -> tuple[Any, Any]:
@@ -58,11 +59,11 @@ def _frictions(robot: Element, warnings: list[str]) -> dict[str, float]:
         elements = [element for element in block.iter() if element.tag in FRICTION_TAGS]
         stated = [stated_number(element, place, warnings) for element in elements]
         if values := [value for value in stated if value is not None and value >= 0]:
-            found[block.get("reference", "")] = min(max(values), _MOST_FRICTION)
+            found[block.get("reference", "")] = min(max(values), MOST_FRICTION)
     return found
 
 
-def _set_friction(geom: mujoco.MjsGeom, friction: float) -> None:
+def set_friction(geom: mujoco.MjsGeom, friction: float) -> None:
     """Gazebo takes the lower friction of two surfaces, and MuJoCo by default the higher."""
     if friction < geom.friction[0]:
         geom.priority = 1
@@ -102,6 +103,8 @@ class Geometry:
         self._mesh_bytes = 0
         self.surfaces: dict[str, list[mesh_cache.VisualPart]] = {}  # Of each hull, by its mesh.
         self._materials: dict[str, str] = {}
+        # Of each <collision> and <visual>.
+        self.geoms: dict[Element, list[mujoco.MjsGeom]] = collections.defaultdict(list)
 
     def read_files(self, robot: Element, containment: Containment) -> None:
         """Call it before `add`."""
@@ -133,7 +136,8 @@ class Geometry:
                     uri = shape.get("filename", "")
                     path = self._files.find(uri, place, self._meshdir, self._strips_paths)
                     needs_uv = element.tag == "visual" and bool(self._looks.texture(element))
-                    self._uses[element] = MeshUse(path, needs_uv)
+                    piece = (shape.get("submesh", ""), shape.get("centred") == "True")
+                    self._uses[element] = MeshUse(path, needs_uv, *piece)
         self._converted = mesh_cache.converted(self._where, self._uses.values(), containment)
 
     def add(self, link: Element) -> None:
@@ -153,11 +157,12 @@ class Geometry:
                     quat=quaternion,
                     **shape,
                 )
+                self.geoms[element].append(geom)
                 geom.density, geom.group = 0, self._collision_group
                 if role == "visual":
                     geom.contype, geom.conaffinity, geom.group = 0, 0, VISUAL_GROUP
                 elif name in self._frictions:
-                    _set_friction(geom, self._frictions[name])
+                    set_friction(geom, self._frictions[name])
 
     def _shapes(self, element: Element) -> list[dict[str, Any]]:
         """As in RViz, a texture wins over a colour, and a mesh's own of either over the URDF's."""

@@ -29,7 +29,7 @@ _ATTRIBUTES = {
     "mimic": ("joint", "multiplier", "offset"),
     "mass": ("value",),
     "inertia": ("ixx", "ixy", "ixz", "iyy", "iyz", "izz"),
-    "mesh": ("filename", "scale"),
+    "mesh": ("filename", "scale", "submesh", "centred"),  # The last two come from SDF.
     "color": ("rgba",),
 }
 FRICTION_TAGS = ("mu", "mu1", "mu2")

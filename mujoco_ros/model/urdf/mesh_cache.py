@@ -23,6 +23,8 @@ class MeshUse(NamedTuple):
 
     path: Path
     needs_uv: bool = False
+    submesh: str = ""  # The name of the one piece that is used, if not all.
+    is_centred: bool = False  # Whether that piece is moved to the origin.
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def _contents(path: Path, seen: set[Path], depth: int = 2) -> Iterator[bytes]:
 def _key(use: MeshUse, containment: Containment) -> str:
     path = use.path
     recipe = _RECIPE + b" with uv" if use.needs_uv else _RECIPE
+    if use.submesh:
+        recipe += repr((use.submesh, use.is_centred)).encode()
     digest = hashlib.sha256(recipe + os.fsencode(path.suffix.lower()))
     try:
         for content in _contents(path, set()):
@@ -95,9 +99,7 @@ def converted(
     """`robot` is for messages."""
     keys = {use: _key(use, containment) for use in dict.fromkeys(uses)}
     entries = {key: entry for key in set(keys.values()) if (entry := mesh_store.look_up(key))}
-    missing = {
-        key: (str(use.path), use.needs_uv) for use, key in keys.items() if key not in entries
-    }
+    missing = {key: (str(use.path), *use[1:]) for use, key in keys.items() if key not in entries}
     if missing:
         job = Job("mesh_conversion", (missing,), "converting its meshes", limits.LOAD_MEMORY_BYTES)
         entries |= containment.run(robot, job)

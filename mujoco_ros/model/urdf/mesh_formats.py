@@ -75,10 +75,21 @@ def _open_collada(path: Path) -> Any:
     return collada.Collada(mended, ignore=lenient, aux_file_loader=document.getFileData)
 
 
-def _read_collada(path: Path, needs_uv: bool) -> Iterator[Part]:
-    """As in RViz, the file's unit counts and its up axis does not."""
+def _named_geometries(nodes: Any, matrix: Any, name: str, inherited: str = "") -> Iterator[Any]:
+    """For Gazebo, a submesh has the name of the nearest node above it that has one."""
+    for node in nodes:
+        if hasattr(node, "children"):
+            own = getattr(node, "node", node).xmlnode.get("name") or inherited
+            yield from _named_geometries(node.children, matrix @ node.matrix, name, own)
+        elif hasattr(node, "geometry") and name in (inherited, node.geometry.name):
+            yield from node.objects("geometry", matrix)
+
+
+def _read_collada(path: Path, needs_uv: bool, submesh: str) -> Iterator[Part]:
+    """As in RViz and Gazebo, the file's unit counts and its up axis does not."""
     document = _open_collada(path)
-    for geometry in document.scene.objects("geometry"):
+    named = _named_geometries(document.scene.nodes, np.eye(4), submesh)
+    for geometry in named if submesh else document.scene.objects("geometry"):
         for primitive in geometry.primitives():
             triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
             if isinstance(triangles, collada.triangleset.BoundTriangleSet) and len(triangles):
@@ -97,10 +108,14 @@ def _tidied(path: Path) -> bytes:
     return content.decode(errors="replace").encode() if suffix in (".stl", ".obj") else content
 
 
-def _read_others(path: Path, needs_uv: bool) -> Iterator[Part]:
+def _read_others(path: Path, needs_uv: bool, submesh: str) -> Iterator[Part]:
     content, beside = io.BytesIO(_tidied(path)), trimesh.resolvers.FilePathResolver(str(path))
-    for mesh in trimesh.load(content, path.suffix[1:].lower(), beside, force="scene").dump():
+    apart: dict[str, Any] = {"split_objects": True, "group_material": False} if submesh else {}
+    scene = trimesh.load(content, path.suffix[1:].lower(), beside, force="scene", **apart)
+    for mesh in scene.dump():
         if not isinstance(mesh, trimesh.Trimesh):
+            continue
+        if submesh and submesh not in (mesh.metadata.get("name"), mesh.metadata.get("node")):
             continue
         part, material = Part(mesh.vertices, mesh.faces), getattr(mesh.visual, "material", None)
         material = getattr(material, "to_simple", lambda own=material: own)()
@@ -116,13 +131,14 @@ def _read_others(path: Path, needs_uv: bool) -> Iterator[Part]:
         yield part
 
 
-def read_parts(path: Path, needs_uv: bool) -> list[Part]:
+def read_parts(path: Path, needs_uv: bool, submesh: str = "") -> list[Part]:
     """Parts of one colour are joined, so that a file gives few geoms.
 
     Those without an image have texture coordinates only with `needs_uv`.
     """
     joined: dict[object, Part] = {}
-    for part in (_read_collada if path.suffix.lower() == ".dae" else _read_others)(path, needs_uv):
+    read = _read_collada if path.suffix.lower() == ".dae" else _read_others
+    for part in read(path, needs_uv, submesh):
         key = len(joined) if part.uv is not None else tuple(part.rgba or ())
         if (other := joined.setdefault(key, part)) is not part:
             other.faces = np.vstack([other.faces, part.faces + len(other.vertices)])

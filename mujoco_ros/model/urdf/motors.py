@@ -25,6 +25,18 @@ _CONTACT_SOLIMP = (1.08, 1.0498, 0.0)
 _IMPRATIO = 10.0  # Friction is this much firmer still, or a held thing would creep.
 
 
+def set_options(option: mujoco.MjOption) -> None:
+    """Those of a world that is to bear motors."""
+    option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    option.impratio = _IMPRATIO
+
+
+def stiffen_equality(equality: mujoco.MjsEquality) -> None:
+    equality.solref[:] = _RIGID_SOLREF
+    equality.solimp[:2] = _RIGID_SOLIMP
+
+
 def _stiffen(description: Description, robot: Element, followers: list[str]) -> None:
     spec = description.spec
     for geom in spec.geoms:
@@ -34,9 +46,8 @@ def _stiffen(description: Description, robot: Element, followers: list[str]) -> 
     for joint in map(spec.joint, scalar_joints(robot)):
         joint.solref_limit[:] = joint.solref_friction[:] = _RIGID_SOLREF
         joint.solimp_limit[:2] = joint.solimp_friction[:2] = _RIGID_SOLIMP
-    for equality in (spec.equality(f"{name}_mimic") for name in followers):
-        equality.solref[:] = _RIGID_SOLREF
-        equality.solimp[:2] = _RIGID_SOLIMP
+    for name in followers:
+        stiffen_equality(spec.equality(f"{name}_mimic"))
     if robot.find("mujoco/option[@cone]") is None:
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     if robot.find("mujoco/option[@impratio]") is None:

@@ -1,6 +1,7 @@
 """MuJoCo's own parser reads the tree of links and joints. What stock URDFs trip it on, their
 meshes and inertias, is left out of its input and added afterwards."""
 
+from collections.abc import Callable
 from functools import partial
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -37,8 +38,13 @@ def open_urdf(
 
 
 def read_urdf(
-    source: ModelSource, robot: Element, settings: ModelSettings, containment: Containment
+    source: ModelSource,
+    robot: Element,
+    settings: ModelSettings,
+    containment: Containment,
+    complete: Callable[[Description, Geometry], None] | None = None,
 ) -> Description:
+    """`complete` may add what URDF cannot say, once the links have their shapes and masses."""
     with_servos = settings.drives == "servo"
     if not with_servos:
         quaternions_to_angles(source, robot)
@@ -66,6 +72,8 @@ def read_urdf(
             geometry.add(link)
             if (name := link.get("name")) != "world":
                 mended.append((name, inertia.set_inertia(spec.body(name), link.find("inertial"))))
+    if complete is not None:
+        complete(description, geometry)
     mended += [(body.name, inertia.ensure_mass(body)) for body in spec.bodies if body.joints]
     description.warnings += [f"link '{name}': {mend}" for name, mend in mended if mend]
     properties = LinkProperties(robot, description)

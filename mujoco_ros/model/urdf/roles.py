@@ -13,6 +13,7 @@ from mujoco_ros.model.description import Role
 from mujoco_ros.model.joint_overrides import settings_of
 from mujoco_ros.model.urdf.joints import limit_of, scalar_joints
 
+IDLE_ATTRIBUTE = "idle_because"  # Of a <joint> that was converted from SDF.
 _TRN = mujoco.mjtTrn
 _IDLE_NAMES = re.compile("cast[eo]r|roller|passive", re.IGNORECASE)
 _LEAST_TRAIL = 0.002  # Metres by which a caster's wheel lies behind its swivel.
@@ -90,6 +91,8 @@ class Roles:
             return Role("passive", "<ros2_control> lists it without a command interface")
         if name in self._endless and self._listed:
             return Role("passive", "it is continuous, and <ros2_control> does not list it")
+        if reason := self._joints[name].get(IDLE_ATTRIBUTE):
+            return Role("passive", reason)
         if name in self._transmitted:
             return Role("driven", "it has a <transmission>")
         if name in self._endless and (idle := self._why_idle(name)):

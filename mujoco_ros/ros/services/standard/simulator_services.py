@@ -36,7 +36,7 @@ def _features(_: object, response: Any) -> None:
     features.features = sorted(
         getattr(features, name) for name in FEATURES if hasattr(features, name)
     )
-    features.spawn_formats, features.custom_info = ["mjcf", "urdf"], "mujoco_ros"
+    features.spawn_formats, features.custom_info = ["mjcf", "urdf", "sdf"], "mujoco_ros"
 
 
 def _scope(request: Any) -> tuple[worlds.Scope]:
