@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from mujoco_ros import limits
 from mujoco_ros.config import resources
 from mujoco_ros.config.settings import ModelSettings
-from mujoco_ros.errors import ConfigError
+from mujoco_ros.errors import ConfigError, some_of
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.failures import MissingAssetError
 from mujoco_ros.model.model_folder import model_file
@@ -17,7 +17,6 @@ from mujoco_ros.model.sdf.built_in import BUILT_IN
 from mujoco_ros.model.sdf.left_out import LeftOut
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.document import read_document
-from mujoco_ros.model.urdf.left_out import some_of
 
 _OLDEST, _NEWEST = (1, 4), (1, 11)
 

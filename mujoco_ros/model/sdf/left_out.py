@@ -4,7 +4,7 @@ import collections
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
-from mujoco_ros.model.urdf.left_out import some_of
+from mujoco_ros.errors import some_of
 
 # The children that are read, or that change nothing in a simulation, by their parent. The elements
 # that are missing here as parents are read as a whole.

@@ -55,7 +55,7 @@ def _geometry(shape: Shape) -> Element:
 
 
 def _shape(shape: Shape) -> Element:
-    element = Element(shape.role)
+    element = Element(str(shape.role))
     element.append(poses.origin_element(shape.pose))
     SubElement(element, "geometry").append(_geometry(shape))
     if shape.look.texture is not None:

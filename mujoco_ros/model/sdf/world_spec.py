@@ -47,7 +47,8 @@ def _set_view(spec: mujoco.MjSpec, world: World) -> None:
         for link in occupant.model.links
         for shape in link.shapes
     ]
-    lowest, highest = np.min([*places, (0, 0, 0)], axis=0), np.max([*places, (0, 0, 0)], axis=0)
+    points = np.vstack([*places, np.zeros(3)])
+    lowest, highest = points.min(axis=0), points.max(axis=0)
     extent = max(float(np.linalg.norm(highest - lowest)), _LEAST_EXTENT)
     spec.stat.center = (lowest + highest) / 2
     spec.stat.extent = extent
