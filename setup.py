@@ -121,6 +121,7 @@ setup(
         "pyyaml",
     ],
     extras_require={
+        "concave": ["coacd>=1.0.14", "scipy"],
         "ros": build_backend.embedded_runtime(),
         "urdf": ["pillow", "pycollada", "trimesh", "xacro"],
         "usd": ["usd-core"],

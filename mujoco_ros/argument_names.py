@@ -38,6 +38,7 @@ GENERAL = {
     "model.scale": "Uniform scale, at constant density.",
     "model.skip_planes": "Leave out the robot's plane geoms.",
     "model.self_collision": "false turns off contacts within the robot.",
+    "model.decompose": "Links or meshes that collide as convex parts: globs, comma-separated.",
     "model.gain_scale": "Multiplies actuator gains and force ranges.",
     "model.package_paths": "More folders to find package:// in, comma-separated.",
     "model.gazebo": "Whether the file's Gazebo sensors and plugins are honoured.",

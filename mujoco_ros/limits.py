@@ -44,6 +44,7 @@ GAZEBO_TAGS = 1000  # Sensors and plugins of one robot that are honoured.
 LEFT_OUT_KINDS = 30  # Kinds of unread URDF elements that get a warning each. The rest share one.
 CUBE_TEXTURE_SIDE = 2048  # Pixels along a texture for a shape without texture coordinates.
 EXCLUDED_PAIRS = 1_000_000  # Pairs of bodies whose contacts a load turns off.
+CONVEX_PARTS = 4000  # Convex parts of one concave mesh. One that needs more gets coarser ones.
 LOAD_MEMORY_BYTES = 4 << 30  # Bytes of memory to compile a model, or to convert its meshes.
 XACRO_MEMORY_BYTES = 1 << 30  # Bytes of memory to expand a xacro file.
 LOAD_RESERVED_BYTES = 32 << 30  # Bytes that a load may reserve unused, as `<size memory>` does.

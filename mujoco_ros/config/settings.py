@@ -160,6 +160,9 @@ class ModelSettings(Section):
     scale: Positive = _setting(1.0, "Uniform scale, at constant density.")
     skip_planes: bool = _setting(False, "Leave out the robot's plane geoms.")
     self_collision: bool = _setting(True, "False turns off contacts within the robot.")
+    decompose: tuple[str, ...] = _setting(
+        (), "Links or meshes, as globs, that collide as convex parts and not as one hull."
+    )
     gain_scale: Positive = _setting(1.0, "Multiplies actuator gains and force ranges.")
     package_paths: tuple[Path, ...] = _setting((), "More folders to find `package://` in.")
     xacro_args: dict[str, str] = _setting({}, "Arguments for xacro.")

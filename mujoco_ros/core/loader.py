@@ -2,6 +2,7 @@
 
 import enum
 import gc
+import logging
 import threading
 import time
 import traceback
@@ -55,11 +56,11 @@ class Job(Protocol):
 class Load:
     """One job under way."""
 
-    def __init__(self, job: Job, timeout: float) -> None:
+    def __init__(self, job: Job, timeout: float, log: logging.Logger) -> None:
         self.job = job
         self.timeout = timeout
         self.deadline = time.monotonic() + timeout
-        self.containment = Containment()
+        self.containment = Containment(log.info)
         self.outcome: Future[Any] = new_future()
         self.has_begun = False
 
@@ -93,7 +94,8 @@ class Loader:
     Physics thread, unless a method says otherwise.
     """
 
-    def __init__(self, loop: PhysicsLoop, config: LiveConfig) -> None:
+    def __init__(self, loop: PhysicsLoop, config: LiveConfig, log: logging.Logger) -> None:
+        self._log = log
         self._loop = loop
         self._config = config
         self._load: Load | None = None
@@ -149,7 +151,7 @@ class Loader:
         """A whole model takes the place of a load that is under way."""
         if not job.is_whole_model:
             self.forbid_loading()
-        earlier, self._load = self._load, Load(job, self._config.settings.load_timeout)
+        earlier, self._load = self._load, Load(job, self._config.settings.load_timeout, self._log)
         load, self._expected_until = self._load, None
         self._loop.freeze(True)
         thread = threading.Thread(target=self._run, args=(load,), name=LOADER_THREAD, daemon=True)

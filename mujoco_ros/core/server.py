@@ -100,7 +100,7 @@ class Server:
         self.gate = Gate(hashes, settings.eval_allow_step, settings.eval_mocap_bodies)
         self.loop = PhysicsLoop(self.log, settings.realtime, settings.num_steps)
         self.renderer = Renderer(settings, self.log, self.loop.commands.wake)
-        self.loader = Loader(self.loop, self.config)
+        self.loader = Loader(self.loop, self.config, self.log)
         self.door = Door(self.gate, self.loop, self.log)
         self.ros_side: RosSide | None = None
         self.closed = threading.Event()

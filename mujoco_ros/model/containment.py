@@ -1,11 +1,13 @@
 """Keeps the dangerous parts of a load in child processes, which can be ended at any time."""
 
+import logging
 import marshal
 import os
 import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,9 @@ from mujoco_ros import limits
 from mujoco_ros.errors import ModelError, StateError
 from mujoco_ros.model import failures
 
+PROGRESS = "progress: "  # A line that a child prints with this start goes to the log.
 _CHILDREN = Path(__file__).with_name("children")
+_log = logging.getLogger("mujoco_ros")
 _WATCH_SECONDS = 0.01
 _OUT_OF_MEMORY = ("bad_alloc", "MemoryError", "allocate")
 
@@ -35,33 +39,51 @@ class Job:
 class _Child:
     """The process of one job, with a thread that ends it if it takes too much memory."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, report: Callable[[str], None]) -> None:
         self._job = job
+        self._report = report
+        self._printed = open(os.memfd_create("printed"), "rb", buffering=0)  # noqa: SIM115
+        self._reported_bytes = 0
         self._finished = threading.Event()
         self.took_too_much = False
         flags = ["-I", "-S"] if job.standard_library_only else []
-        self.process = subprocess.Popen(
-            [sys.executable, *flags, str(_CHILDREN / "main.py")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MUJOCO_GL": "disable"},
-            start_new_session=True,  # Ctrl-C at the terminal is for the parent to act on.
-        )
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, *flags, str(_CHILDREN / "main.py")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._printed,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MUJOCO_GL": "disable"},
+                start_new_session=True,  # Ctrl-C at the terminal is for the parent to act on.
+            )
+        except BaseException:
+            self._printed.close()
+            raise
 
     def converse(self) -> tuple[bytes, bytes]:
         """Its answer, and what it has printed. However this ends, the process has ended."""
         watcher = threading.Thread(target=self._watch, name="mujoco_ros load watch", daemon=True)
-        with self.process:
+        with self._printed, self.process:
             try:
                 watcher.start()
-                return self.process.communicate(self._request())
+                answer, _ = self.process.communicate(self._request())
             finally:
                 self.process.kill()
                 self.process.wait()
                 self._finished.set()
                 if watcher.is_alive():
                     watcher.join()
+            self._report_progress()
+            self._printed.seek(0)
+            return answer, self._printed.readall()
+
+    def _report_progress(self) -> None:
+        new = os.pread(self._printed.fileno(), 1 << 16, self._reported_bytes)
+        lines = new[: new.rfind(b"\n") + 1]
+        self._reported_bytes += len(lines)
+        for line in lines.decode(errors="replace").splitlines():
+            if line.startswith(PROGRESS):
+                self._report(line.removeprefix(PROGRESS))
 
     def _request(self) -> bytes:
         job = self._job
@@ -76,6 +98,7 @@ class _Child:
         """Linux can limit only reserved memory, of which threads and MuJoCo take much unused."""
         status = Path(f"/proc/{self.process.pid}/statm")
         while not self._finished.wait(_WATCH_SECONDS):
+            self._report_progress()
             try:
                 pages = int(status.read_bytes().split()[1])
             except (OSError, IndexError):
@@ -103,9 +126,13 @@ def _ended_early(subject: object, job: Job, status: int, printed: bytes) -> Mode
 
 
 class Containment:
-    """The child processes of one load of a model. They run one at a time."""
+    """The child processes of one load of a model. They run one at a time.
 
-    def __init__(self) -> None:
+    `report` is told how a long job gets on, from any thread.
+    """
+
+    def __init__(self, report: Callable[[str], None] = _log.info) -> None:
+        self._report = report
         self._abandoned = False
         self._child: _Child | None = None
 
@@ -124,7 +151,7 @@ class Containment:
         """Returns the job's result, or raises a ModelError that names `subject`."""
         self.check()
         try:
-            child = self._child = _Child(job)
+            child = self._child = _Child(job, self._report)
         except OSError as error:
             raise ModelError(f"{subject}: cannot start a process to read it: {error}") from None
         try:

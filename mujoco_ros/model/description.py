@@ -23,6 +23,13 @@ class Role(NamedTuple):
     reason: str
 
 
+class Surface(NamedTuple):
+    """The triangles of a mesh file, of which the spec has only the hull."""
+
+    name: str
+    files: list[bytes]  # In MuJoCo's binary mesh format.
+
+
 @dataclass
 class Description:
     """A model's spec, with what was learned while reading it."""
@@ -41,6 +48,7 @@ class Description:
     is_partial: bool = False  # An entity for which parts of its file were left out.
     entities: dict[str, Belongings] = field(default_factory=dict)  # Those put into it, by name.
     tags: Tags = field(default_factory=Tags)
+    surfaces: dict[str, Surface] = field(default_factory=dict)  # By the `file` of the hull's mesh.
 
     def note_tags(self, tags: Tags) -> None:
         self.tags = tags

@@ -116,6 +116,10 @@ def apply_load_options(
         for name in description.rest_positions:
             if spec.joint(name).type == mujoco.mjtJoint.mjJNT_SLIDE:
                 description.rest_positions[name] *= settings.scale
+    if settings.decompose:
+        from mujoco_ros.model.concave.selection import decompose_matching  # Few models need it.
+
+        decompose_matching(description, settings.decompose, lenient, containment)
     if settings.gain_scale != 1:
         scaling.scale_gains(spec, settings.gain_scale)
     override_joints(description, settings.joints, lenient)

@@ -11,7 +11,7 @@ import numpy as np
 from mujoco_ros import limits
 from mujoco_ros.model.assets import Holder
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.description import Description
+from mujoco_ros.model.description import Description, Surface
 from mujoco_ros.model.urdf import mesh_cache
 from mujoco_ros.model.urdf.document import numbers, stated_number
 from mujoco_ros.model.urdf.files import Files
@@ -90,6 +90,7 @@ class Geometry:
         self._spec.meshdir = ""
         self._spec.strippath = False
         self._warnings = description.warnings
+        self._surfaces_by_file = description.surfaces
         precedence = ServoMaterials if description.with_servos else Materials
         self._looks = precedence(robot, description.warnings)
         self._collision_group = COLLISION_GROUP if robot.find("link/visual") is not None else 0
@@ -173,6 +174,8 @@ class Geometry:
         if element.tag == "collision":
             hull = self._mesh(path, converted.hull, scale, _INERTIA.mjMESH_INERTIA_CONVEX)
             self.surfaces[hull] = converted.parts
+            surface = Surface(path.name, [part.mesh.content for part in converted.parts])
+            self._surfaces_by_file[self._spec.mesh(hull).file] = surface
             return [{"type": _GEOM.mjGEOM_MESH, "meshname": hull, "rgba": rgba}]
         shapes = []
         for part in converted.parts:

@@ -29,7 +29,7 @@ def volume(triangles: Floats) -> float:
     return float((np.cross(triangles[:, 0], triangles[:, 1]) * triangles[:, 2]).sum() / 6)
 
 
-def _read_triangles(content: bytes) -> Floats:
+def read_triangles(content: bytes) -> Floats:
     """From MuJoCo's binary mesh format, which has the vertices first and the faces last."""
     vertex_count, _, _, face_count = struct.unpack_from("<4i", content)
     vertices = np.frombuffer(content, "<f4", 3 * vertex_count, offset=16).reshape(-1, 3)
@@ -114,7 +114,7 @@ class Surfaces:
         model = self._model
         if not (parts := self._files.get(model.mesh(mesh).name)):
             return None
-        triangles = np.concatenate([_read_triangles(part.mesh.content) for part in parts])
+        triangles = np.concatenate([read_triangles(part.mesh.content) for part in parts])
         if not 4 <= len(triangles) <= self._triangles_left:
             return None
         self._triangles_left -= len(triangles)

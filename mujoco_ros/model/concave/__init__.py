@@ -1,0 +1,1 @@
+"""Concave meshes, which collide as convex parts."""

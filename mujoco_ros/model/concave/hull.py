@@ -1,0 +1,44 @@
+"""The convex hull of some points, which may lie in a plane."""
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from mujoco_ros.model.concave.triangles import Floats, normals_and_areas
+
+
+class Hull:
+    """Flat points are taken for a sheet of the given thickness, with them in its middle."""
+
+    def __init__(self, points: Floats, thickness: float) -> None:
+        self.thickness = thickness
+        centred = points - points.mean(axis=0)
+        axes = np.linalg.eigh(centred.T @ centred)[1].T
+        self.longest_axis: Floats = axes[2]
+        solid = points
+        for axis in axes[np.ptp(centred @ axes.T, axis=0) < thickness / 2]:
+            solid = np.vstack([solid + axis * thickness / 2, solid - axis * thickness / 2])
+        hull = ConvexHull(solid, qhull_options="Q12")
+        self.corners: Floats = solid[hull.vertices]
+        self.points: Floats = points[np.unique(hull.vertices % len(points))]  # Not thickened.
+        self.low: Floats = self.corners.min(axis=0)
+        self.high: Floats = self.corners.max(axis=0)
+        self.size = float(np.linalg.norm(self.high - self.low))
+        self._facets: Floats = solid[hull.simplices]
+        self._planes: Floats = hull.equations
+
+    def within(self, points: Floats) -> np.ndarray:
+        """The indices of those that it holds."""
+        held = np.arange(len(points))
+        for first in range(0, len(self._planes), 32):  # In batches, which bounds the memory.
+            planes = self._planes[first : first + 32]
+            held = held[(planes[:, :3] @ points[held].T + planes[:, 3:] <= 0).all(axis=0)]
+        return held
+
+    def facet_centres(self, most: int) -> Floats:
+        """Of its largest facets."""
+        areas = normals_and_areas(self._facets)[1]
+        centres: Floats = self._facets[np.argsort(-areas, kind="stable")[:most]].mean(axis=1)
+        return centres
+
+    def joined(self, other: "Hull") -> "Hull":
+        return Hull(np.vstack([self.points, other.points]), self.thickness)
