@@ -25,7 +25,7 @@ def _attenuation(element: Element) -> list[float]:
     return terms if any(terms) else [1, 0, 0]
 
 
-def add_light(body: mujoco.MjsBody, light: Light, with_shadows: bool = True) -> None:
+def add_light(body: mujoco.MjsBody, light: Light, with_shadows: bool = True) -> mujoco.MjsLight:
     element = light.element
     with within(element):
         if (kind := element.get("type", "point").strip()) not in _TYPES:
@@ -36,7 +36,7 @@ def add_light(body: mujoco.MjsBody, light: Light, with_shadows: bool = True) -> 
         strength = max(number(element, "intensity", 1), 0) * _DAYLIGHT
         added = body.add_light(
             pos=poses.position_of(light.pose),
-            dir=light.pose[:3, :3] @ direction,
+            dir=light.pose[:3, :3] @ direction / np.linalg.norm(direction),
             diffuse=colour(element, "diffuse", 1, 1, 1)[:3] * strength,
             specular=colour(element, "specular", 0.1, 0.1, 0.1)[:3] * strength,
             active=flag(element, "light_on", True),
@@ -44,13 +44,14 @@ def add_light(body: mujoco.MjsBody, light: Light, with_shadows: bool = True) -> 
         )
         if kind == "directional":
             added.type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
-            return
+            return added
         added.attenuation = _attenuation(element)
         half_angle = math.degrees(number(element, "spot/outer_angle", 0)) / 2
         added.cutoff = _ALL_ROUND if kind == "point" else min(max(half_angle, 0), 89)
         added.exponent = (
             0 if kind == "point" else min(max(number(element, "spot/falloff", 0), 0), 99)
         )
+        return added
 
 
 def add_surroundings(spec: mujoco.MjSpec, scene: Element) -> None:

@@ -61,6 +61,13 @@ def _friction(collision: Element) -> float:
     return next((most for most in (max(stated[:2]), max(stated[2:])) if most >= 0), 1.0)
 
 
+def _moment(inertial: Element, key: str) -> float:
+    """Gazebo saves NaN for a link that was resized. As 0, it is mended later, with a warning."""
+    if text(inertial, f"inertia/{key}").lower() in ("nan", "-nan"):
+        return 0.0
+    return number(inertial, f"inertia/{key}", _MOMENTS[key])
+
+
 def with_plain_pose(sensor: Element, pose: Pose) -> Element:
     """A copy, which shares the other children."""
     placed = copy.copy(sensor)
@@ -122,10 +129,7 @@ class LinkReader:
         inertial = Element("inertial")
         inertial.append(poses.origin_element(self._in_link(element, link)))
         SubElement(inertial, "mass", value=repr(number(element, "mass", 1)))
-        moments = {
-            key: repr(number(element, f"inertia/{key}", default))
-            for key, default in _MOMENTS.items()
-        }
+        moments = {key: repr(_moment(element, key)) for key in _MOMENTS}
         SubElement(inertial, "inertia", moments)
         return inertial
 

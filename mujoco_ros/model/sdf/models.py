@@ -55,6 +55,15 @@ def placement(model: Model) -> Placed:
     return model.placed._replace(pose=model.placed.pose @ offset)
 
 
+def _links(model: Element) -> list[Element]:
+    """As in URDF, some files declare the world as a link without shapes."""
+    return [
+        link
+        for link in model.findall("link")
+        if link.get("name") != WORLD or link.find("*/geometry") is not None
+    ]
+
+
 def _check_distinct(names: list[str], kind: str) -> None:
     for name, count in collections.Counter(names).items():
         if count > 1:
@@ -67,6 +76,18 @@ def _with_visuals(model: Model) -> None:
         for number, link in enumerate(model.links):
             shown = tuple(replace(shape, role="visual", density=0.0) for shape in link.shapes)
             model.links[number] = replace(link, shapes=link.shapes + shown)
+
+
+def _lighten_frames(model: Model, element: Element) -> None:
+    """A link with neither <inertial> nor shapes that is fixed to another is meant as a frame. With
+    SDF's default of 1 kg m^2, it would keep a small robot rocking from wheel to wheel."""
+    bare = {name_of(link) for link in element.findall("link") if link.find("inertial") is None}
+    fixed = [joint for joint in model.joints if joint.kind == "fixed"]
+    frames = bare & {end for joint in fixed for end in (joint.parent, joint.child)}
+    model.links = [
+        replace(link, inertial=None) if link.name in frames and not link.shapes else link
+        for link in model.links
+    ]
 
 
 class ModelReader:
@@ -85,13 +106,14 @@ class ModelReader:
             inner = self._read_frames(element, model.frames, file)
             reader = LinkReader(model.frames, file, self._files)
             self_collides = flag(element, "self_collide")
-            for link in element.findall("link"):
+            for link in _links(element):
                 with within(link):
                     model.links.append(reader.read(link, self_collides))
             _with_visuals(model)
             for joint in element.findall("joint"):
                 with within(joint):
                     model.joints.append(read_joint(joint, model.frames, file))
+            _lighten_frames(model, element)
             model.plugins = element.findall("plugin")
             model.controls = element.findall("ros2_control")
             for name, nested, is_merged in inner:
@@ -130,7 +152,7 @@ class ModelReader:
 
     def _read_frames(self, element: Element, frames: Frames, file: File) -> list[Inner]:
         links = []
-        for link in element.findall("link"):
+        for link in _links(element):
             with within(link):
                 links.append(name := name_of(link))
                 if name in (WORLD, MODEL):

@@ -54,6 +54,7 @@ def _set_view(spec: mujoco.MjSpec, world: World) -> None:
     spec.stat.extent = extent
     spec.visual.map.znear = _NEAREST / extent
     spec.visual.map.zfar = max(_FARTHEST / extent, 4)
+    spec.visual.map.shadowclip = 1.5
     spec.visual.global_.azimuth = 120
     spec.visual.global_.elevation = -35
 
@@ -93,7 +94,9 @@ class WorldBuilder:
         with self._source.blamed():
             lights.add_surroundings(spec, world.scene)
             for light in world.lights:
-                lights.add_light(spec.worldbody, light, flag(world.scene, "shadows", True))
+                added = lights.add_light(spec.worldbody, light, flag(world.scene, "shadows", True))
+                if added.type == mujoco.mjtLightType.mjLIGHT_DIRECTIONAL:  # Shadows are near it.
+                    added.pos = spec.stat.center - 2 * spec.stat.extent * added.dir
             for occupant in world.occupants:
                 self._containment.check()
                 for number, tree in enumerate(trees_of(occupant.model)):
