@@ -10,11 +10,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mujoco_ros.model.concave.gauge import GRAIN, THICKNESS, Gauge
+from mujoco_ros.model.concave.gauge import GRAIN, THICKNESS, Gauge, areas_of_planes
 from mujoco_ros.model.concave.hull import Hull
-from mujoco_ros.model.concave.triangles import Floats, beyond, components, normals_and_areas
+from mujoco_ros.model.concave.triangles import (
+    Floats,
+    beyond,
+    components,
+    normals_and_areas,
+    open_edges,
+)
 
 _GOOD_PLANE = 30  # In square tolerances. A smaller plane is a facet of something curved.
+_EDGES = 200  # The most along which a cut is tried.
 _PARTNERS = 12  # The most neighbours with which a hull is tried.
 
 
@@ -43,19 +50,44 @@ def _halves(triangles: Floats, foot: Floats, normal: Floats, tolerance: float) -
     return [half for half in halves if len(half)]
 
 
-def _split(piece: _Piece, probe: int | None, gauge: Gauge) -> list[Floats]:
-    """Where it falls apart, else along the plane below the probe, else across its middle."""
+def _along_an_edge(triangles: Floats, tolerance: float) -> list[Floats]:
+    """Cuts a flat piece along the longest of its edges that has much of it on both sides."""
+    middles, outward, lengths = open_edges(triangles, GRAIN * tolerance)
+    for edge in np.argsort(-lengths, kind="stable")[:_EDGES]:
+        heights = (triangles - middles[edge]) @ outward[edge]
+        if min(heights.max(), -heights.min()) > tolerance and lengths[edge] > 2 * tolerance:
+            return _halves(triangles, middles[edge], outward[edge], tolerance)
+    return []
+
+
+def _along_a_face(triangles: Floats, tolerance: float) -> list[Floats]:
+    """Cuts along its largest plane. If all else lies on one side, that peels the plane off."""
+    areas = areas_of_planes(triangles, tolerance)
+    if areas.max() < _GOOD_PLANE * tolerance**2:
+        return []
+    normals, own_areas = normals_and_areas(triangles)
+    face = np.where(areas == areas.max(), own_areas, 0).argmax()
+    return _halves(triangles, triangles[face, 0], normals[face], tolerance)
+
+
+def _ways_to_split(piece: _Piece, probe: int | None, gauge: Gauge) -> Iterator[list[Floats]]:
+    """The best comes first. Only the last is sure to give two pieces."""
     triangles, tolerance = piece.triangles, gauge.tolerance
-    if probe is not None and gauge.merits[probe] > _GOOD_PLANE:
-        halves = _halves(triangles, gauge.feet[probe], gauge.directions[probe], tolerance)
-        if len(halves) == 2:
-            return halves
-    groups = components(triangles, GRAIN * tolerance)
-    if len(groups) > 1:
-        return [triangles[group] for group in groups]
+    is_curved = probe is not None and gauge.merits[probe] < _GOOD_PLANE
+    if probe is not None and not is_curved and not piece.hull.is_flat:
+        yield _halves(triangles, gauge.feet[probe], gauge.directions[probe], tolerance)
+    yield [triangles[group] for group in components(triangles, GRAIN * tolerance)]
+    if piece.hull.is_flat:
+        yield _along_an_edge(triangles, tolerance)
+    elif not is_curved:
+        yield _along_a_face(triangles, tolerance)
     axis = piece.hull.longest_axis
     reach = piece.hull.points @ axis
-    return _halves(triangles, axis * (reach.min() + reach.max()) / 2, axis, tolerance)
+    yield _halves(triangles, axis * (reach.min() + reach.max()) / 2, axis, tolerance)
+
+
+def _split(piece: _Piece, probe: int | None, gauge: Gauge) -> list[Floats]:
+    return next(pieces for pieces in _ways_to_split(piece, probe, gauge) if len(pieces) > 1)
 
 
 def cut(triangles: Floats, gauge: Gauge, most: int) -> list[Hull] | None:

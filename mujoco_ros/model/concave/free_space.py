@@ -7,6 +7,7 @@ import itertools
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from mujoco_ros.model import library
 from mujoco_ros.model.concave.triangles import Floats, normals_and_areas, overlapping
@@ -15,7 +16,7 @@ _STAR = np.array([way for way in itertools.product((-1.0, 0.0, 1.0), repeat=3) i
 _STAR = _STAR[np.abs(_STAR).sum(axis=1) != 2]  # Along the axes and through the corners of a cube.
 _SKEW = np.array([[1, 0.013, -0.007], [-0.013, 1, 0.011], [0.007, -0.011, 1]])  # To miss edges.
 _WAYS = _STAR @ _SKEW / np.linalg.norm(_STAR @ _SKEW, axis=1, keepdims=True)
-_CAVITY = 20  # In tolerances. An enclosed space with walls this near counts as solid.
+_WALL = 25  # In tolerances. A hollow that is no wider counts as the inside of a wall.
 
 
 class FreeSpace:
@@ -55,14 +56,22 @@ class FreeSpace:
             *(self._model, self._data, point, _WAYS.ravel(), None, True, -1),
             *(self._geoms, distances, self._normals, len(_WAYS), mujoco.mjMAXVAL),
         )
-        hits = sorted(distance for distance in distances.tolist() if distance >= 0)
-        if hits and hits[0] < clearance:
+        is_hit = distances >= 0
+        if (distances[is_hit] < clearance).any() or self._is_in_solid(is_hit):
             return False
-        if len(hits) == len(_WAYS):
-            is_cavity = hits[len(hits) // 2] < _CAVITY * self._tolerance
-            if is_cavity or ((self._normals.reshape(-1, 3) * _WAYS).sum(axis=1) > 0).all():
-                return False
         return not self._is_near(point, clearance)
+
+    def _is_in_solid(self, is_hit: NDArray[np.bool_]) -> bool:
+        """By the last rays: it is enclosed, or within a wall that lacks a top or a bottom."""
+        distances, thickest = self._distances, _WALL * self._tolerance
+        is_back = is_hit & ((self._normals.reshape(-1, 3) * _WAYS).sum(axis=1) > 0)
+        backs, hits = np.count_nonzero(is_back), np.count_nonzero(is_hit)
+        if hits == len(_WAYS) and (backs == hits or np.sort(distances)[hits // 2] < thickest):
+            return True
+        if backs < len(_WAYS) / 2 or backs < 0.75 * hits:
+            return False
+        spans = (distances + distances[::-1])[is_back & is_back[::-1]]  # Of opposite rays.
+        return bool((spans < thickest).any())
 
     def _is_near(self, point: Floats, reach: float) -> bool:
         """Whether the surface comes within `reach`. Unlike rays, this misses no edge."""

@@ -11,9 +11,8 @@ from mujoco_ros.model.concave.hull import Hull
 from mujoco_ros.model.concave.triangles import (
     Floats,
     Ints,
-    edge_uses,
-    faces_of,
     normals_and_areas,
+    open_edges,
     overlapping,
     row_numbers,
 )
@@ -29,7 +28,7 @@ _FACETS = 8
 _CLEARANCE = 0.8  # The share of its height that a probe must have free around it.
 
 
-def _plane_areas(triangles: Floats, tolerance: float) -> Floats:
+def areas_of_planes(triangles: Floats, tolerance: float) -> Floats:
     """For each triangle, the area of all those in its plane."""
     normals, areas = normals_and_areas(triangles)
     normals = normals * np.sign(normals @ (1, np.e, np.pi))[:, None]
@@ -62,18 +61,15 @@ class Gauge:
         self.tolerance = tolerance
         self._space = FreeSpace(triangles, tolerance)
         normals = normals_and_areas(triangles)[0]
-        plane_areas = _plane_areas(triangles, tolerance) / tolerance**2
+        plane_areas = areas_of_planes(triangles, tolerance) / tolerance**2
         spots, owners = _spots(triangles, tolerance)
         heights = np.where(plane_areas[owners] > _FLOOR_AREA, _FLATNESS, 1.0)
-        rims, corners = (edge_uses(faces_of(triangles, GRAIN * tolerance)) == 1).nonzero()
-        starts, ends = triangles[rims, corners], triangles[rims, (corners + 1) % 3]
-        outward = np.cross(ends - starts, normals[rims])
-        lengths = np.linalg.norm(outward, axis=1)
-        self.feet = np.vstack([spots, spots, (starts + ends) / 2])
-        self.directions = np.vstack([normals[owners], -normals[owners], outward / lengths[:, None]])
+        middles, outward, lengths = open_edges(triangles, GRAIN * tolerance)
+        self.feet = np.vstack([spots, spots, middles])
+        self.directions = np.vstack([normals[owners], -normals[owners], outward])
         # How well the plane at its foot does for a cut: an area in square tolerances.
         self.merits = np.concatenate([*[plane_areas[owners]] * 2, (lengths / tolerance) ** 2 / 10])
-        self._heights = tolerance * np.concatenate([heights, heights, np.ones(len(rims))])
+        self._heights = tolerance * np.concatenate([heights, heights, np.ones(len(middles))])
         self._points = self.feet + self._heights[:, None] * self.directions
         self._is_free: dict[int, bool] = {}
         self._may_be_free = np.ones(len(self._points), bool)
@@ -100,7 +96,7 @@ class Gauge:
         return self._space.holds(point, self.tolerance)
 
     def spans_free_space(self, hull: Hull) -> bool:
-        return any(map(self.is_free, hull.facet_centres(_FACETS)))
+        return any(map(self.is_free, hull.below_facets(_FACETS, self.tolerance / 2)))
 
     def fits(self, hull: Hull) -> bool:
         return self.buried_probe(hull) is None and not self.spans_free_space(hull)

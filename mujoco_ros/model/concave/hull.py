@@ -14,8 +14,10 @@ class Hull:
         centred = points - points.mean(axis=0)
         axes = np.linalg.eigh(centred.T @ centred)[1].T
         self.longest_axis: Floats = axes[2]
+        is_thin = np.ptp(centred @ axes.T, axis=0) < thickness / 2
+        self.is_flat = bool(is_thin.any())
         solid = points
-        for axis in axes[np.ptp(centred @ axes.T, axis=0) < thickness / 2]:
+        for axis in axes[is_thin]:
             solid = np.vstack([solid + axis * thickness / 2, solid - axis * thickness / 2])
         hull = ConvexHull(solid, qhull_options="Q12")
         self.corners: Floats = solid[hull.vertices]
@@ -34,11 +36,11 @@ class Hull:
             held = held[(planes[:, :3] @ points[held].T + planes[:, 3:] <= 0).all(axis=0)]
         return held
 
-    def facet_centres(self, most: int) -> Floats:
-        """Of its largest facets."""
+    def below_facets(self, most: int, depth: float) -> Floats:
+        """Points below the centres of its largest facets."""
         areas = normals_and_areas(self._facets)[1]
-        centres: Floats = self._facets[np.argsort(-areas, kind="stable")[:most]].mean(axis=1)
-        return centres
+        largest = np.argsort(-areas, kind="stable")[:most]
+        return np.asarray(self._facets[largest].mean(axis=1) - depth * self._planes[largest, :3])
 
     def joined(self, other: "Hull") -> "Hull":
         return Hull(np.vstack([self.points, other.points]), self.thickness)

@@ -48,6 +48,15 @@ def edge_uses(faces: Ints) -> Ints:
     return np.bincount(edges.ravel())[edges]
 
 
+def open_edges(triangles: Floats, grain: float) -> tuple[Floats, Floats, Floats]:
+    """Of each edge with one triangle: its middle, the direction away from that, and its length."""
+    owners, corners = (edge_uses(faces_of(triangles, grain)) == 1).nonzero()
+    starts, ends = triangles[owners, corners], triangles[owners, (corners + 1) % 3]
+    outward = np.cross(ends - starts, normals_and_areas(triangles[owners])[0])
+    lengths = np.linalg.norm(outward, axis=1)
+    return (starts + ends) / 2, outward / np.maximum(lengths, 1e-300)[:, None], lengths
+
+
 def components(triangles: Floats, grain: float) -> list[Ints]:
     """The indices of each set of triangles that hang together by their corners."""
     faces = faces_of(triangles, grain)
