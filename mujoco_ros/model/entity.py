@@ -110,7 +110,7 @@ def read_entity(
         if settings.base == "model" and _floats(description, is_mobile, is_plain):
             placement.set_base(description, floating=True)
         in_place = settings.model_copy(update={"pose": IDENTITY})
-        apply_load_options(description, in_place, False, is_entity=True)
+        apply_load_options(description, in_place, False, containment, is_entity=True)
     if edit is not None:
         edit(description.spec)
     with source.blamed():

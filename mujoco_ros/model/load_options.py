@@ -10,6 +10,7 @@ from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
 from mujoco_ros.model import placement, scaling, scenery, setting_down
 from mujoco_ros.model.added_cameras import add_cameras
+from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.joint_overrides import override_joints
 from mujoco_ros.model.source import ModelSource
@@ -79,6 +80,7 @@ def _put_in_world(description: Description, source: ModelSource, around: Descrip
     description.warnings += [f"in {source}: {warning}" for warning in around.warnings]
     description.rest_positions |= around.rest_positions
     description.drives |= around.drives
+    description.surfaces |= around.surfaces
     for geom in description.spec.geoms:
         if geom.type == _PLANE and geom.name and world.geom(geom.name):
             raise ValueError(f"{source} has a '{geom.name}' too; set model.skip_planes")
@@ -110,6 +112,7 @@ def apply_load_options(
     description: Description,
     settings: ModelSettings,
     lenient: bool,
+    containment: Containment,
     world: Description | None = None,
     initial: JointPositions | None = None,
     is_entity: bool = False,

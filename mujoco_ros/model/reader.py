@@ -146,7 +146,7 @@ def compile_model(
         settings = settings.model_copy(update={"base": "floating"})
     world = _describe_world(settings, containment)
     with source.blamed():
-        apply_load_options(description, settings, lenient, world, initial)
+        apply_load_options(description, settings, lenient, containment, world, initial)
     containment.check()
     if edit is not None:
         edit(description.spec)

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros.config.settings import ModelSettings
+from mujoco_ros.model.concave.geoms import decompose
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.sdf import poses
@@ -32,6 +33,16 @@ def complete_links(spec: mujoco.MjSpec, form: UrdfForm, geometry: Geometry) -> N
             add_light(spec.body(name), light)
 
 
+def decompose_static(
+    source: ModelSource, description: Description, form: UrdfForm, containment: Containment
+) -> None:
+    """Gazebo collides with a mesh's triangles, so scenery is often concave."""
+    static = {name for name, link in form.links.items() if link.is_static}
+    geoms = [geom for geom in description.spec.geoms if geom.parent.name in static]
+    with source.blamed():
+        decompose(source, description, geoms, containment)
+
+
 class Robot:
     """Some of a model's trees, in the model's frame. The first one is not yet free."""
 
@@ -54,7 +65,9 @@ class Robot:
         return WORLD if root is None else root.name
 
     def describe(self, settings: ModelSettings, containment: Containment) -> Description:
-        return read_urdf(self._source, self.urdf, settings, containment, self._complete)
+        description = read_urdf(self._source, self.urdf, settings, containment, self._complete)
+        decompose_static(self._source, description, self._form, containment)
+        return description
 
     def _complete(self, description: Description, geometry: Geometry) -> None:
         spec = description.spec

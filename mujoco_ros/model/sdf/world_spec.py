@@ -11,7 +11,7 @@ from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.sdf import lights, poses
 from mujoco_ros.model.sdf.poses import ORIGIN, Pose
-from mujoco_ros.model.sdf.robots import Robot, complete_links
+from mujoco_ros.model.sdf.robots import Robot, complete_links, decompose_static
 from mujoco_ros.model.sdf.trees import Tree, trees_of
 from mujoco_ros.model.sdf.urdf_form import UrdfForm
 from mujoco_ros.model.sdf.values import flag
@@ -142,6 +142,7 @@ class WorldBuilder:
                 if mend := inertia.set_inertia(body, link.find("inertial")):
                     description.warnings.append(f"link '{body.name}': {mend}")
         complete_links(description.spec, self._rigid, geometry)
+        decompose_static(self._source, description, self._rigid, self._containment)
 
     def _attach_jointed(self) -> None:
         whole = self._description
@@ -162,4 +163,5 @@ class WorldBuilder:
                 whole.spec.attach, part.spec.copy(), prefix=prefix, frame=top.add_frame()
             )
             whole.rest_positions |= {prefix + name: at for name, at in part.rest_positions.items()}
+            whole.surfaces |= part.surfaces
             whole.drives |= {prefix + name: drive for name, drive in part.drives.items()}

@@ -97,12 +97,15 @@ def _supports(
 
 
 def _soften(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int) -> None:
-    """A caster that the file has fixed to the base stands for one that rolls."""
+    """A caster that the file has fixed to the base stands for one that rolls. A ball slides too:
+    files give it so much inertia that it would skid, and rock the base."""
     support, default = spec.geom(model.geom(geom).name), spec.default.geom
     support.solref = default.solref
     support.solimp = default.solimp
     is_fixed = model.body_weldid[model.geom_bodyid[geom]] == 0
-    if is_fixed and support.friction[0] == default.friction[0]:
+    joints = model.jnt_type[model.jnt_bodyid == model.geom_bodyid[geom]]
+    is_ball = int(mujoco.mjtJoint.mjJNT_BALL) in joints
+    if (is_fixed or is_ball) and support.friction[0] == default.friction[0]:
         support.condim = 1
         support.priority = 1
 
