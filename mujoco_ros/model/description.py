@@ -23,6 +23,13 @@ class Role(NamedTuple):
     reason: str
 
 
+class Surface(NamedTuple):
+    """The triangles of a mesh file, of which the spec has only the hull."""
+
+    name: str
+    files: list[bytes]  # In MuJoCo's binary mesh format.
+
+
 @dataclass
 class Description:
     """A model's spec, with what was learned while reading it."""
@@ -32,8 +39,10 @@ class Description:
     # Where joints start unless the settings say otherwise, if that is not the model's zero.
     rest_positions: dict[str, float] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)  # Load options that did not apply.
-    is_urdf: bool = False
-    anchored: bool = False  # A URDF whose root link is `world`.
+    is_urdf: bool = False  # Or an SDF model, which is read as one.
+    is_sdf_world: bool = False
+    anchored: bool = False  # A URDF whose root link is `world`, or that is <static>.
+    own_pose: tuple[float, ...] | None = None  # An SDF model's, for which any other may stand.
     # A URDF under `drives: servo`. Saved states go by its model to the last bit, looks included.
     with_servos: bool = False
     drives: dict[str, JointDrive] = field(default_factory=dict)  # By joint.
@@ -41,6 +50,7 @@ class Description:
     is_partial: bool = False  # An entity for which parts of its file were left out.
     entities: dict[str, Belongings] = field(default_factory=dict)  # Those put into it, by name.
     tags: Tags = field(default_factory=Tags)
+    surfaces: dict[str, Surface] = field(default_factory=dict)  # By the `file` of the hull's mesh.
 
     def note_tags(self, tags: Tags) -> None:
         self.tags = tags

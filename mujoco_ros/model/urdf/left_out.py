@@ -1,10 +1,11 @@
 """Lists what a URDF has and the simulation lacks, in one line for each kind."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Container
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
+from mujoco_ros.errors import some_of
 
 _SHOWN = 5  # Names in one line.
 _SHAPES = ("box", "cylinder", "sphere", "capsule", "mesh")
@@ -28,7 +29,7 @@ _ATTRIBUTES = {
     "mimic": ("joint", "multiplier", "offset"),
     "mass": ("value",),
     "inertia": ("ixx", "ixy", "ixz", "iyy", "iyz", "izz"),
-    "mesh": ("filename", "scale"),
+    "mesh": ("filename", "scale", "submesh", "centred"),  # The last two come from SDF.
     "color": ("rgba",),
 }
 FRICTION_TAGS = ("mu", "mu1", "mu2")
@@ -39,16 +40,8 @@ _GAZEBO_NEEDLESS = (
 _CONSEQUENCES = {
     "<safety_controller> in <joint>": "only <limit> bounds these joints",
     "<calibration> in <joint>": "positions count from the joints' origins",
-    "<gazebo> plugins": "set up `MujocoPlugins` in the config for what they do",
     "<origin quat_xyzw>": "it is read if there is no `rpy`, and `model.drives` is not `servo`",
 }
-
-
-def some_of(names: Iterable[str], most: int = _SHOWN) -> str:
-    """The first few, each once."""
-    distinct = list(dict.fromkeys(names))
-    shown = ", ".join(name[:80] for name in distinct[:most])
-    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"
 
 
 class _Survey:
@@ -78,26 +71,30 @@ class _Survey:
                 self.visit(child, owner)
             seen.add(slot)
 
-    def visit_gazebo(self, block: Element) -> None:
+    def visit_gazebo(self, block: Element, parts: Container[str], read: Container[Element]) -> None:
+        """`parts` are the names that it may refer to."""
+        reference = block.get("reference", "")
         for child in block:
-            name = child.get("name") or block.get("reference") or child.tag
-            if child.tag.partition(":")[0] == "sensor":
-                self.kinds["<gazebo> sensors"].append(name)
-            elif child.tag.partition(":")[0] in ("plugin", "controller"):
-                self.kinds["<gazebo> plugins"].append(child.get("filename") or name)
-            elif child.tag not in _GAZEBO_NEEDLESS:
-                leaves = [leaf.tag for leaf in child.iter() if not len(leaf)]
-                if not set(leaves) <= set(FRICTION_TAGS):
-                    self.kinds["<gazebo> settings"].append(f"<{child.tag}>")
+            is_tag = child.tag.partition(":")[0] in ("sensor", "plugin", "controller")
+            if is_tag or child.tag in _GAZEBO_NEEDLESS:
+                continue
+            if reference not in parts:
+                self.kinds["<gazebo> of no link or joint"].append(reference)
+                continue
+            for leaf in child.iter():
+                if not (len(leaf) or leaf in read or (reference and leaf.tag in FRICTION_TAGS)):
+                    self.kinds["<gazebo> settings"].append(f"<{leaf.tag}>")
 
 
-def left_out(robot: Element) -> list[str]:
-    """Warnings. Those for <mujoco> and for textures come from where these are read."""
+def left_out(robot: Element, read: Container[Element] = ()) -> list[str]:
+    """Warnings. Those for <mujoco>, textures, sensors and plugins come from where they are read.
+    `read` has the values in <gazebo> blocks that count, besides friction."""
+    parts = {"", *(part.get("name", "") for part in robot if part.tag in ("link", "joint"))}
     survey = _Survey()
     for element in robot:
         name = element.get("name", "")
         if element.tag == "gazebo":
-            survey.visit_gazebo(element)
+            survey.visit_gazebo(element, parts, read)
         elif element.tag == "ros2_control":
             for sensor in element.findall("sensor"):
                 survey.kinds["<ros2_control> sensors"].append(sensor.get("name", ""))
