@@ -18,11 +18,12 @@ def main() -> None:
     import fleet
     import footprint
     import latency
+    import manager
     import physics
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
-    measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet]
+    measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -13,9 +13,10 @@ namespace mujoco_ros::control {
 namespace {
 
 constexpr std::size_t kMostKept = 2000;
-constexpr std::array<std::string_view, 2> kDropped{
+constexpr std::array<std::string_view, 3> kDropped{
     "The use of remapping arguments",  // It is that of /clock.
     "No clock received",               // The time is 0.
+    "Component '%s' does not have read or write statistics",
 };
 
 rcutils_logging_output_handler_t next_handler = nullptr;

@@ -1,6 +1,7 @@
 #include "starting.h"
 
 #include <chrono>
+#include <cstdint>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -21,10 +22,39 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kSwitchTimeout{30};
 constexpr std::chrono::milliseconds kLongestTimer{250};
 
-void Configure(ControllerManager& manager, const std::string& name) {
-  if (manager.configure_controller(name) != controller_interface::return_type::OK) {
+Names InState(const ControllerManager& manager, std::uint8_t state) {
+  Names names;
+  for (const auto& controller : manager.get_loaded_controllers()) {
+    if (controller.c->get_lifecycle_state().id() == state) names.push_back(controller.info.name);
+  }
+  return names;
+}
+
+bool Configure(ControllerManager& manager, const std::string& name) {
+  return manager.configure_controller(name) == controller_interface::return_type::OK;
+}
+
+void LoadAndConfigure(ControllerManager& manager, const std::string& name) {
+  const auto controller = manager.load_controller(name);
+  if (!controller) throw std::runtime_error("controller '" + name + "' could not be loaded");
+  SetClock(*controller->get_node()->get_clock(), manager.now().nanoseconds());
+  if (!Configure(manager, name)) {
     throw std::runtime_error("controller '" + name + "' could not be configured");
   }
+}
+
+void ConfigureAnew(ControllerManager& manager, const std::string& name,
+                   std::set<std::string>& loaded_anew) {
+  if (loaded_anew.count(name) == 0) {
+    if (Configure(manager, name)) return;
+    loaded_anew.insert(name);
+    RCLCPP_WARN(manager.get_logger(),
+                "Controller '%s' cannot be configured twice. It is loaded anew at each reset, with "
+                "the parameters of its files.",
+                name.c_str());
+  }
+  manager.unload_controller(name);
+  LoadAndConfigure(manager, name);
 }
 
 void Switch(ControllerManager& manager, const Names& start, const Names& stop) {
@@ -62,31 +92,21 @@ void AwaitTimers(rclcpp::CallbackGroup& group) {
 
 void Spawn(ControllerManager& manager, const Names& names) {
   const std::scoped_lock lock(ServicesMutex(manager));
-  for (const std::string& name : names) {
-    const auto controller = manager.load_controller(name);
-    if (!controller) throw std::runtime_error("controller '" + name + "' could not be loaded");
-    SetClock(*controller->get_node()->get_clock(), manager.now().nanoseconds());
-    Configure(manager, name);
-  }
+  for (const std::string& name : names) LoadAndConfigure(manager, name);
   Switch(manager, names, {});
 }
 
-void Restart(ControllerManager& manager, const std::function<void()>& while_inactive) {
+void Restart(ControllerManager& manager, std::set<std::string>& loaded_anew,
+             const std::function<void()>& while_inactive) {
   const std::scoped_lock lock(ServicesMutex(manager));
-  const auto controllers = manager.get_loaded_controllers();
-  Names active;
-  for (const auto& controller : controllers) {
-    if (controller.c->get_lifecycle_state().id() == State::PRIMARY_STATE_ACTIVE) {
-      active.push_back(controller.info.name);
-    }
-  }
+  const Names active = InState(manager, State::PRIMARY_STATE_ACTIVE);
   Switch(manager, {}, active);
   while_inactive();
-  for (const auto& controller : controllers) {
-    if (controller.c->get_lifecycle_state().id() != State::PRIMARY_STATE_INACTIVE) continue;
-    const auto node = controller.c->get_node()->get_node_base_interface();
-    AwaitTimers(*node->get_default_callback_group());
-    Configure(manager, controller.info.name);
+  for (const auto& controller : manager.get_loaded_controllers()) {
+    AwaitTimers(*controller.c->get_node()->get_node_base_interface()->get_default_callback_group());
+  }
+  for (const std::string& name : InState(manager, State::PRIMARY_STATE_INACTIVE)) {
+    ConfigureAnew(manager, name, loaded_anew);
   }
   Switch(manager, active, {});
 }

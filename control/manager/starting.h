@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ void Spawn(controller_manager::ControllerManager& manager, const std::vector<std
 
 // Deactivates the active controllers, configures them and the inactive ones anew, and activates
 // them again. Only a new configuration clears such things as odometry.
-void Restart(controller_manager::ControllerManager& manager,
+// One that cannot be configured twice joins `loaded_anew`, and is unloaded and loaded instead.
+void Restart(controller_manager::ControllerManager& manager, std::set<std::string>& loaded_anew,
              const std::function<void()>& while_inactive);
 
 }  // namespace mujoco_ros::control

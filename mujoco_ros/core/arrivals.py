@@ -173,6 +173,7 @@ class Arrivals:
             edit=plugins.spec_editor(),
         )
         description.note_tags(tags)
+        description.note_plugins(entry.type for entry in config.plugins)
         if left_out := arrival.settings.left_out:
             description.warnings.append(
                 f"left out: settings for a whole scene ({', '.join(left_out)});"

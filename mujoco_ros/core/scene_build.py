@@ -177,6 +177,7 @@ class ModelLoad:
         containment.check()
         if description is not None:
             description.note_tags(tags)
+            description.note_plugins(entry.type for entry in config.plugins)
             self._skipped += description.skipped
             for warning in description.warnings:
                 self._server.log.warning("%s: %s", origin.source, warning)

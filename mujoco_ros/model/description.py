@@ -1,5 +1,6 @@
 """A model before it is compiled."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -55,6 +56,12 @@ class Description:
     def note_tags(self, tags: Tags) -> None:
         self.tags = tags
         self.warnings += tags.warnings
+
+    def note_plugins(self, types: Iterable[str]) -> None:
+        """`ros2_control` simulates the sensors of its blocks, and says itself which it cannot."""
+        if "ros2_control" in types:
+            start = "left out: <ros2_control> sensors"
+            self.warnings = [text for text in self.warnings if not text.startswith(start)]
 
     def compile(self) -> mujoco.MjModel:
         """MuJoCo's warnings join ours, but for one about saving, which is never done."""

@@ -46,7 +46,6 @@ class ManagerProcess:
     def __init__(self, settings: Ros2ControlSettings, namespace: str) -> None:
         self._settings = settings
         self._namespace = namespace
-        self._program = find_program(settings.executable)
         self._process: subprocess.Popen[bytes] | None = None
         self._shared_files = SharedFiles()
         self.name = f"{namespace.rstrip('/')}/controller_manager"
@@ -90,6 +89,7 @@ class ManagerProcess:
 
     def note_started(self) -> None:
         assert self._process is not None
+        self.timeout = self._settings.timeout
         self._shared_files.note(self._process.pid)
 
     def check(self, waited: float) -> None:
@@ -122,12 +122,13 @@ class ManagerProcess:
         self._shared_files.remove_unused()
 
     def _start(self, arguments: Sequence[str], descriptors: Sequence[int]) -> None:
+        program = find_program(self._settings.executable)
         try:
             self._process = subprocess.Popen(
-                [self._program, str(os.getpid()), self._namespace, *arguments],
+                [program, str(os.getpid()), self._namespace, *arguments],
                 stdin=subprocess.DEVNULL,
                 pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C at the terminal is for the server to act on.
             )
         except OSError as error:
-            raise ConfigError(f"cannot start {self._program}: {error.strerror}") from None
+            raise ConfigError(f"cannot start {program}: {error.strerror}") from None

@@ -8,6 +8,7 @@ to have its tag left out.
 import re
 from collections.abc import Callable
 
+from mujoco_ros.model.gazebo.control_plugins import CONTROL_PLUGINS
 from mujoco_ros.model.gazebo.drive_plugins import DRIVE_PLUGINS
 from mujoco_ros.model.gazebo.robot import Robot
 from mujoco_ros.model.gazebo.tag import Tag, TagError
@@ -18,10 +19,6 @@ _BUILT_IN_SYSTEMS = (
     *("physics", "scene-broadcaster", "user-commands", "sensors", "imu", "contact"),
     *("forcetorque", "force-torque", "magnetometer"),
 )
-_ROS2_CONTROL = (
-    *("gz_ros2_control-system", "ign_ros2_control-system"),
-    *("gazebo_ros2_control", "gazebo_ros_control"),
-)
 
 
 def _built_in(plugin: Tag, robot: Robot) -> Outcome:
@@ -29,16 +26,9 @@ def _built_in(plugin: Tag, robot: Robot) -> Outcome:
     return Outcome("nothing, as the server does that anyway")
 
 
-def _ros2_control(plugin: Tag, robot: Robot) -> Outcome:
-    raise TagError(
-        "no controller manager is started; command the joints through the plugins"
-        " `joint_control`, `joint_trajectory` or `diff_drive`"
-    )
-
-
 PLUGINS: dict[str, Row] = {
     **{f"gz-sim-{system}-system": _built_in for system in _BUILT_IN_SYSTEMS},
-    **dict.fromkeys(_ROS2_CONTROL, _ros2_control),
+    **CONTROL_PLUGINS,
     **DRIVE_PLUGINS,
 }
 
