@@ -16,6 +16,7 @@ from mujoco_ros.model.sdf.parts import Joint, Model
 from mujoco_ros.model.sdf.shapes import complete_shapes
 from mujoco_ros.model.sdf.trees import Tree, is_fixed
 from mujoco_ros.model.sdf.urdf_form import UrdfForm, to_urdf
+from mujoco_ros.model.sdf.wheeled import mend_inertias
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.urdf.geometry import Geometry
 from mujoco_ros.model.urdf.motors import stiffen_equality
@@ -51,6 +52,7 @@ class Robot:
     ) -> None:
         self._source = source
         self._trees = trees
+        self._has_plugins = bool(model.plugins)
         self._form = to_urdf(model, trees, is_scenery)
         self._poses = {WORLD: poses.ORIGIN} | {link.name: link.pose for link in model.links}
 
@@ -82,6 +84,9 @@ class Robot:
             if axis is not None and axis.stiffness:
                 joint.stiffness[0] = axis.stiffness
                 joint.springref = axis.spring_reference
+        if self._has_plugins:
+            endless_joints = len(self.urdf.findall("joint[@type='continuous']"))
+            mend_inertias(description, self._trees[0], endless_joints)
         for loop in (joint for tree in self._trees for joint in tree.loops):
             self._close(loop, description)
 
