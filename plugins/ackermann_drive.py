@@ -32,14 +32,14 @@ class AckermannDrive(WheeledBase):
     def driven_wheels(self) -> list[str]:
         return [*super().driven_wheels(), *self.config.steering_joint_names]
 
+    def _steering_joints(self) -> list[int]:
+        find = self.context.names.find_scalar_joint
+        return [find(name, "steering_joint_names") for name in self.config.steering_joint_names]
+
     def _measure(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         config, names = self.config, self.context.names
         chassis = super()._measure(model, data)
-        joints = [
-            names.find_scalar_joint(name, "steering_joint_names")
-            for name in config.steering_joint_names
-        ]
-        self._steering = steering = Steering(model, data, self._wheelbase, joints)
+        self._steering = steering = Steering(model, data, self._wheelbase, self._steering_joints())
         self._sharpest = steering.sharpest
         if config.max_steering_angle is not None:
             allowed = math.tan(config.max_steering_angle) / abs(steering.wheelbase)

@@ -39,7 +39,7 @@ class MobileBaseSettings(DrivingSettings):
 
 
 class MobileBase(RebindingPlugin):
-    """A base whose x axis points forward and whose z axis points up.
+    """A base whose z axis points up.
 
     A subclass says how it is moved and how its motion is measured. Both are for its pivot, the
     point about which it turns.
@@ -48,6 +48,7 @@ class MobileBase(RebindingPlugin):
     config: MobileBaseSettings
     base_body: int  # The body whose pose the base frame has.
     _offset = (0.0, 0.0)  # Of the base frame from the pivot: ahead, and to the left.
+    _ahead = 1 + 0j  # Where it drives to, in the base frame's axes, as x + iy.
     _update_needs = Stage.STATE
 
     def __init__(self) -> None:
@@ -192,7 +193,8 @@ class MobileBase(RebindingPlugin):
         chord = complex(moved.forward, moved.sideways) * shortening * cmath.rect(1, heading)
         # The base frame also swings about the pivot.
         swing = complex(*self._offset) * (cmath.rect(1, new_yaw) - cmath.rect(1, yaw))
-        return [x + (chord + swing).real, y + (chord + swing).imag, new_yaw]
+        step = (chord + swing) * self._ahead
+        return [x + step.real, y + step.imag, new_yaw]
 
     def odometry_transform(self) -> Transform:
         x, y, yaw = self._pose_at(self._reading())
@@ -210,8 +212,9 @@ class MobileBase(RebindingPlugin):
         message.child_frame_id = ros.frame(child)
         messages.set_pose(message.pose.pose, position, quaternion)
         forward, turn, sideways = self._velocity()
-        message.twist.twist.linear.x = forward - turn * self._offset[1]
-        message.twist.twist.linear.y = sideways + turn * self._offset[0]
+        linear = (complex(forward, sideways) + 1j * turn * complex(*self._offset)) * self._ahead
+        message.twist.twist.linear.x = linear.real
+        message.twist.twist.linear.y = linear.imag
         message.twist.twist.angular.z = turn
         message.pose.covariance = messages.covariance(self.config.pose_covariance_diagonal)
         message.twist.covariance = messages.covariance(self.config.twist_covariance_diagonal)

@@ -1,5 +1,7 @@
 """The geometry of a base on wheels."""
 
+from collections.abc import Sequence
+
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -29,28 +31,43 @@ def hangs_from(model: mujoco.MjModel, joint: int, other: int) -> bool:
 
 
 class Wheelbase:
-    """Where the wheels are, in metres along the chassis's x (forward) and y (left) axes.
+    """Where the wheels are, in metres ahead and to the left.
 
-    `joints` are the left wheels and then the right ones. Their axes may point either way.
+    `joints` are the left wheels and then the right ones. Their axes may point either way. `more`
+    are other joints that the chassis carries.
     """
 
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, joints: list[int], left_count: int
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        joints: list[int],
+        left_count: int,
+        more: Sequence[int] = (),
     ) -> None:
         self._model = model
         self._data = data
         self.joints = joints
-        self.chassis = _chassis(model, joints)
-        self._axes = data.xmat[self.chassis].reshape(3, 3)[:, :2]
-        self._up = data.xmat[self.chassis].reshape(3, 3)[:, 2]
-        alignment = data.xaxis[joints] @ self._axes[:, 1]
-        if np.abs(alignment).min() < _LEAST_ALIGNMENT:
+        self.chassis = _chassis(model, [*joints, *more])
+        self.is_left = np.arange(len(joints)) < left_count
+        x, y, self._up = data.xmat[self.chassis].reshape(3, 3).T
+        self.ahead = self._find_ahead(x, y)  # In the chassis's own axes, as x + iy.
+        left = self.ahead * 1j
+        self._axes = np.column_stack([part.real * x + part.imag * y for part in (self.ahead, left)])
+        self.signs = np.sign(data.xaxis[joints] @ self._axes[:, 1])
+        self.places = np.array([self.place_of(joint) for joint in joints])
+
+    def _find_ahead(self, x: Floats, y: Floats) -> complex:
+        """Models from CAD often face along y. Then the wheels' sides tell which way."""
+        along_x, along_y = (np.abs(self._data.xaxis[self.joints] @ axis) for axis in (x, y))
+        if along_y.min() >= _LEAST_ALIGNMENT:
+            return 1 + 0j
+        if along_x.min() < _LEAST_ALIGNMENT or self.is_left.all():
             raise ConfigError(
                 "the wheels must turn about the base's y axis, with x pointing forward"
             )
-        self.signs = np.sign(alignment)
-        self.is_left = np.arange(len(joints)) < left_count
-        self.places = np.array([self.place_of(joint) for joint in joints])
+        left, right = self.by_side(self._data.xanchor[self.joints] @ x)
+        return -1j if left > right else 1j
 
     def _round_geoms(self, joint: int) -> NDArray[np.intp]:
         model = self._model
@@ -67,7 +84,7 @@ class Wheelbase:
         return max(sizes, key=sizes.__getitem__, default=None)
 
     def in_plane(self, points: Floats) -> Floats:
-        """Points of the world, along the chassis's x and y axes."""
+        """Points of the world, as how far they are ahead and to the left."""
         places: Floats = points @ self._axes
         return places
 

@@ -28,11 +28,18 @@ class WheeledBase(MobileBase):
     def driven_wheels(self) -> list[str]:
         return [*self.config.left_wheel_names, *self.config.right_wheel_names]
 
+    def _steering_joints(self) -> list[int]:
+        return []
+
     def _measure(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         config, names = self.config, self.context.names
         self._names = [*config.left_wheel_names, *config.right_wheel_names]
         joints = [names.find_scalar_joint(name, "wheel names") for name in self._names]
-        self._wheelbase = wheelbase = Wheelbase(model, data, joints, len(config.left_wheel_names))
+        wheelbase = Wheelbase(
+            model, data, joints, len(config.left_wheel_names), self._steering_joints()
+        )
+        self._wheelbase = wheelbase
+        self._ahead = wheelbase.ahead
         self._metres_per_radian = wheelbase.signs * (config.wheel_radius or wheelbase.radius())
         self._longest_interval = 3 * max(model.opt.timestep, 1 / UPDATE_RATE)
         self._qpos = model.jnt_qposadr[joints]

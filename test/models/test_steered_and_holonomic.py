@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.bases import CORNERS, WHEELBASE, Driver, car, trolley
 from support.models import mjcf, qpos_of
-from support.robots import link, two_wheeler, urdf
+from support.robots import joint, link, two_wheeler, urdf
 
 from mujoco_ros import ConfigError, Pose, RequestError
 
@@ -57,6 +57,17 @@ def test_a_car_drives_its_arc_and_its_odometry_agrees(driver_of, plugin, forward
 def test_a_car_turns_as_its_steering_angle_says(driver_of, settings, turn):
     _, angle = driver_of(car(), REAR | settings).drive(4, 0.5, turn)
     assert angle == pytest.approx(2 * math.tan(0.3) / WHEELBASE, rel=0.02)
+
+
+def test_a_car_that_faces_along_y_drives_that_way(driver_of):
+    mount = joint("mount", "top", "base_link", "fixed").replace(
+        "<origin ", '<origin rpy="0 0 -1.5707963" '
+    )
+    driver = driver_of(car('<link name="top"/>', mount), REAR)
+    place, _ = driver.drive(2, 0.4, 0.4)
+    swing = WHEELBASE / 2 * (cmath.exp(0.8j) - 1)
+    assert abs(place - -1j * (arc(0.4, 0.4, 2) + swing)) < 0.03
+    assert abs(driver.odometry() - place) < 0.02
 
 
 def test_a_wheel_is_refused_as_a_steering_joint(driver_of):

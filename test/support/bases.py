@@ -29,9 +29,10 @@ def _steered(side, sign):
 
 
 def car(*more):
-    """`base_link` is half way between the axles."""
+    """`base_link` is half way between the axles. Its box is in the way of a wheel that steers."""
     rear = wheel("rear_left", -WHEELBASE / 2, 0.15) + wheel("rear_right", -WHEELBASE / 2, -0.15)
-    return urdf(link("base_link", 8, 0.1), _steered("left", 1), _steered("right", -1), rear, *more)
+    chassis = link("base_link", 8, 0.1, shape='<box size="0.5 0.255 0.04"/>')
+    return urdf(chassis, _steered("left", 1), _steered("right", -1), rear, *more)
 
 
 def trolley(*more):

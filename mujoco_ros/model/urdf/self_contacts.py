@@ -10,6 +10,7 @@ from mujoco_ros.model.description import Description
 from mujoco_ros.model.urdf.part_contacts import ROUGHNESS, Findings, PartContacts
 from mujoco_ros.model.urdf.pose_survey import FIRST_SWEEP, ZERO, Overlap, Pair, PoseSurvey, spread
 from mujoco_ros.model.urdf.surfaces import MeshFiles, Surfaces
+from mujoco_ros.model.urdf.wheels import wheels_with_base
 
 _TOUCH = 5e-4  # Links that overlap by less, in m, only touch.
 _GRAZE = 2e-3  # Links that touch from the start, and never overlap by more, only graze.
@@ -114,6 +115,7 @@ def exclude_lasting_contacts(
     if description.with_servos:
         pairs |= at_rest
     else:
+        pairs |= wheels_with_base(model, data)
         pairs |= _blocking_pairs(description, PoseSurvey(model, data.qpos), files or {}, pairs)
     for one, other in sorted(pairs):
         description.spec.add_exclude(

@@ -6,6 +6,7 @@ one point of contact, in the middle of its tread. Casters get soft contacts, or 
 weight off the driven wheels.
 """
 
+import itertools
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -108,6 +109,17 @@ def _soften(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int) -> None:
     if (is_fixed or is_ball) and support.friction[0] == default.friction[0]:
         support.condim = 1
         support.priority = 1
+
+
+def wheels_with_base(model: mujoco.MjModel, data: mujoco.MjData) -> set[tuple[int, int]]:
+    """Pairs of bodies that are not to collide: a plain box for a chassis has no wheel arches, and
+    would jam a wheel that steers."""
+    if len(wheels := _wheels(model, data)) < 2:
+        return set()
+    solid = set(model.geom_bodyid[model.geom_contype != 0].tolist())
+    base = [body for body in solid if model.body_weldid[body] == 0]
+    turning = [body for body in solid if model.body_weldid[body] in model.jnt_bodyid[list(wheels)]]
+    return {(min(pair), max(pair)) for pair in itertools.product(base, turning)}
 
 
 def fit_wheels(
