@@ -121,8 +121,8 @@ class PlanarMove(MobileBase):
         before = self._wanted
         super().command(velocity)
         forward, turn, sideways = np.subtract(self._wanted, before).tolist()
-        self._linear.note_command(abs(complex(forward, sideways)))
-        self._angular.note_command(abs(turn))
+        self._linear.note_command(abs(complex(forward, sideways)), self.config.max_push)
+        self._angular.note_command(abs(turn), self.config.max_push)
 
     def _drive(self, velocity: Motion, gated: bool = False) -> None:
         targets = {

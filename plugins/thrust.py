@@ -7,6 +7,7 @@ import numpy as np
 
 _RESPONSE = 0.7  # The share of an error in velocity that one update makes up for.
 _LEARNING = 0.2  # The share of a change in resistance that one update takes in.
+_BLOCKED = 0.95  # The share of the bound from which a resistance counts as an obstacle.
 # A new command is taken up this many times as briskly as the base pushes, for up to 1 m/s of it.
 _SPURT = 5.0
 _MOST_SPURT = 1.0
@@ -34,7 +35,10 @@ class Servo:
         """Behind a steadily changing velocity, with updates that far apart."""
         return seconds / _RESPONSE
 
-    def note_command(self, change: float) -> None:
+    def note_command(self, change: float, bound: float) -> None:
+        """What has stopped it for good is an obstacle, against which it need not go on leaning."""
+        if change and abs(self._resistance) > _BLOCKED * bound:
+            self._resistance = self._acceleration = 0j
         self._spurt = min(self._spurt + change, _MOST_SPURT)
 
     def update(self, velocity: complex, wanted: complex, seconds: float, bound: float) -> complex:

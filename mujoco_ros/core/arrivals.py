@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from mujoco_ros.config.config import Config
 from mujoco_ros.config.entities import EntityConfig, configured_entities, for_a_model, placed
 from mujoco_ros.config.layers import ENTITIES, flatten
 from mujoco_ros.core.live_config import keys_naming_nothing
+from mujoco_ros.core.member_namespaces import namespaces
 from mujoco_ros.errors import RequestError
 from mujoco_ros.model.assembly import Entity
 from mujoco_ros.model.containment import Containment
@@ -60,11 +61,12 @@ class Arrival:
     allow_renaming: bool = False
 
 
-def of_config(config: Config, members: Iterable[Member]) -> tuple[Arrival, ...]:
+def of_config(config: Config, members: Sequence[Member]) -> tuple[Arrival, ...]:
     """The entities with which a load starts."""
     arrivals = []
-    for member in members:
-        settings = for_a_model(config, "")
+    spaces = namespaces(members, for_a_model(config, "").config)
+    for member, namespace in zip(members, spaces, strict=True):
+        settings = for_a_model(config, namespace)
         if member.is_static:
             fixed = settings.config.changed(flatten({"model.base": "fixed"}))
             settings = dataclasses.replace(settings, config=fixed)

@@ -101,6 +101,15 @@ def test_a_thin_wall_stops_it_and_it_stays_on_the_ground(driver_of, write, robot
     assert driver.drive(1, -0.5)[0].real == pytest.approx(poses[-1][0] - 0.5, abs=0.03)
 
 
+def test_it_presses_on_a_wall_with_its_most_force_until_it_is_told_to_stand(driver_of, write):
+    wall = '<geom type="plane" size="0 0 1"/><geom type="box" size="0.1 9 1" pos="0.6 0 0"/>'
+    driver = driver_of(BRICK, PLANAR, world=str(write("room.xml", mjcf(wall))))
+    for speed, force in ((0.5, 3 * 4.0), (0.0, 0.0)):
+        driver.drive(1.5, speed)
+        with driver.env.locked() as (_, data):
+            assert -data.qfrc_constraint[0] == pytest.approx(force, abs=2)
+
+
 def test_it_falls_and_its_odometry_does_not_tell_where_it_was_put(driver_of):
     driver = driver_of(trolley(), PLANAR)
     driver.env.set_body_state("base_link", pose=Pose((3, 4, 2), (0, 0, 0, 1)))

@@ -79,3 +79,23 @@ def test_in_evaluation_mode_it_takes_commands_and_gives_no_true_pose(serve, writ
     client.until(lambda: odometry[-1].header.stamp.sec == 1)
     assert xyz(odometry[-1].pose.pose.position) == pytest.approx((0, 0.5, 0), abs=0.02)
     assert "/truth" not in client.topics()
+
+
+def test_two_robots_of_one_world_get_their_names_as_namespaces(serve, write):
+    box = "<geometry><box><size>0.2 0.2 0.2</size></box></geometry>"
+    plugin = '<plugin name="move" filename="libgazebo_ros_planar_move.so"/>'
+    parts = f'<link name="body"><collision name="c">{box}</collision></link>{plugin}'
+    models = [
+        f'<model name="{name}"><pose>0 {y} 0.1 0 0 0</pose>{parts}</model>'
+        for y, name in enumerate(("blue", "green one"))
+    ]
+    ground = "<include><uri>model://ground_plane</uri></include>"
+    world = f'<sdf version="1.6"><world name="w">{ground}{"".join(models)}</world></sdf>'
+    client = serve(write("world.sdf", world), render_offscreen=False)
+    blue, green = (client.subscribe(Odometry, f"/{name}/odom") for name in ("blue", "green_one"))
+    client.deliver(client.publisher(Twist, "/blue/cmd_vel"), Twist(linear=Vector3(x=0.5)))
+    client.step(1000)
+    moved, parked = client.at(blue, client.now()), client.at(green, client.now())
+    assert moved.pose.pose.position.x == pytest.approx(0.5 * client.now() / 1e9, abs=0.02)
+    assert parked.pose.pose.position.x == pytest.approx(0, abs=1e-4)
+    assert (moved.header.frame_id, moved.child_frame_id) == ("blue/odom", "blue/base_footprint")
