@@ -64,7 +64,11 @@ RUNTIME_OPTIONS = (
 _CAMERA_SETTINGS = (
     *("stream_type", "frequency", "width", "height", "use_segid", "near", "far", "quality"),
     *("topic", "name_rgb", "name_depth", "name_segment", "frame_id", "publish_tf", "qos"),
+    *("image_topic", "info_topic", "depth_topic", "depth_info_topic", "points_topic"),
+    *("min_depth", "max_depth", "forward_axis"),
 )
+
+_SENSOR_SETTINGS = ("type", "body", "pose", "look_at", "noise")
 
 _JOINT_SETTINGS = (
     *("effort", "velocity", "damping", "friction", "armature"),
@@ -75,6 +79,7 @@ _JOINT_SETTINGS = (
 PATTERNS = (
     "model.xacro_args.<name>",
     *(f"model.cameras.<name>.{setting}" for setting in ("body", "pose", "look_at", "fovy")),
+    *(f"model.sensors.<name>.{setting}" for setting in _SENSOR_SETTINGS),
     *(f"model.joints.<name>.{setting}" for setting in _JOINT_SETTINGS),
     *(f"cam_config.<name>.{setting}" for setting in _CAMERA_SETTINGS),
     "initial_joint_positions.joint_map.<name>",

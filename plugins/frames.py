@@ -21,6 +21,15 @@ class TfFrame(NamedTuple):
     name: str
     transform: Transform | None = None  # From its body, unless it is a body.
 
+    def renamed(self, name: str) -> "TfFrame":
+        """The same place under that name, if one is given."""
+        if name in ("", self.name):
+            return self
+        transform = self.transform or Transform(self.name, "", (0, 0, 0), (1, 0, 0, 0))
+        if name == transform.parent:
+            return TfFrame(name)
+        return TfFrame(name, transform._replace(child=name))
+
 
 WORLD = TfFrame("world")
 

@@ -2,72 +2,55 @@
 
 import array
 import math
-from typing import Annotated, Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
-from pydantic import Field, model_validator
 
-from mujoco_ros import Access, Names, PluginContext, Publisher, Transform, limits, messages
+from mujoco_ros import Access, PluginContext, Publisher, Transform, messages
 from mujoco_ros_plugins.frames import TfFrame, frame_of
+from mujoco_ros_plugins.laser_settings import LaserSettings
 from mujoco_ros_plugins.rays import cast_rays
 from mujoco_ros_plugins.rebinding import RebindingPlugin
-from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Positive, setting
 
 _LARGEST_HOUSING = 0.5  # Half its size, m.
 
 
-class LaserSettings(PluginSettings):
-    """Where a laser sits, the rays that it casts, and its topic."""
-
-    site_attached: str = setting(
-        "", "The site that it sits at. It scans about z, with x at angle 0."
-    )
-    body: str = setting("", "A body to sit at, in place of a site.")
-    topic: str = setting("", "`scan`, or `points` with several rings.")
-    update_rate: Positive = setting(10.0, "Hz.")
-    min_angle: float = setting(-math.pi, "rad.")
-    max_angle: float = setting(math.radians(179), "rad.")
-    angular_resolution: Positive = setting(math.radians(1), "rad between two rays.")
-    elevations: tuple[float, ...] = setting(
-        (0.0,), "rad above the plane, one for each ring.", min_length=1
-    )
-    min_range: NotNegative = setting(0.05, "m. Something nearer reads -inf.")
-    max_range: Positive = setting(30.0, "m. Nothing within it reads +inf.")
-    sensor_std: NotNegative = setting(0.0, "m of noise.")
-    geom_groups: tuple[Annotated[int, Field(ge=0, le=5)], ...] = setting(
-        (0, 1, 2), "Those that it sees."
-    )
-    frame_id: str = setting("", "The name of the site or body unless given.")
-    publish_tf: bool = setting(True, "Send body -> laser frame.")
-
-    @property
-    def rays_in_a_ring(self) -> int:
-        return math.floor((self.max_angle - self.min_angle) / self.angular_resolution + 1e-6) + 1
-
-    @model_validator(mode="after")
-    def _check(self) -> "LaserSettings":
-        if bool(self.site_attached) == bool(self.body):
-            raise ValueError("needs either site_attached or body")
-        if self.min_angle > self.max_angle or self.min_range >= self.max_range:
-            raise ValueError("min_angle and min_range must lie below max_angle and max_range")
-        if self.rays_in_a_ring * len(self.elevations) > limits.LASER_RAYS:
-            raise ValueError(f"more than {limits.LASER_RAYS} rays")
-        return self
-
-
 class _Mount(NamedTuple):
-    """Where a laser sits. The arrays are views of the data, so they follow the simulation."""
+    """Where a laser sits: at `position` and `turn` in a site or a body, whose arrays are views of
+    the data, so that they follow the simulation."""
 
     body: int
-    origin: Any  # Shape (3,), in the world frame.
-    axes: Any  # Shape (3, 3), from the laser's frame to the world's.
+    base_origin: Any  # Shape (3,), in the world frame.
+    base_axes: Any  # Shape (3, 3), to the world's axes.
+    position: Any
+    turn: Any
     frame: TfFrame
+
+    @property
+    def origin(self) -> Any:
+        return self.base_origin + self.base_axes @ self.position
+
+    @property
+    def axes(self) -> Any:
+        return self.base_axes @ self.turn
+
+
+def _quaternion(numbers: tuple[float, ...]) -> Any:
+    """From none, from roll, pitch and yaw, or from a quaternion of any length."""
+    quaternion = np.array(numbers if len(numbers) == 4 else (1, 0, 0, 0), float)
+    if len(numbers) == 3:
+        mujoco.mju_euler2Quat(quaternion, np.array(numbers), "XYZ")
+    mujoco.mju_normalize4(quaternion)
+    return quaternion
 
 
 def _find_mount(
-    model: mujoco.MjModel, data: mujoco.MjData, names: Names, settings: LaserSettings
+    model: mujoco.MjModel, data: mujoco.MjData, context: PluginContext, settings: LaserSettings
 ) -> _Mount:
+    names = context.names
+    position, quaternion = np.array(settings.pose[:3] or (0, 0, 0)), _quaternion(settings.pose[3:])
     if settings.site_attached:
         site = names.find("site", settings.site_attached, "site_attached")
         body = int(model.site_bodyid[site])
@@ -77,10 +60,13 @@ def _find_mount(
         body = names.find("body", settings.body, "body")
         origin, axes = data.xpos[body], data.xmat[body]
         frame = TfFrame(settings.body)
-    if settings.frame_id not in ("", frame.name):
-        transform = frame.transform or Transform(frame.name, "", (0, 0, 0), (1, 0, 0, 0))
-        frame = TfFrame(settings.frame_id, transform._replace(child=settings.frame_id))
-    return _Mount(body, origin, axes.reshape(3, 3), frame)
+    if settings.pose:
+        name = f"{context.name}_frame"
+        frame = TfFrame(name, Transform(settings.body, name, position, quaternion))
+    turn = np.empty((3, 3))
+    mujoco.mju_quat2Mat(turn.reshape(9), quaternion)
+    frame = frame.renamed(settings.frame_id)
+    return _Mount(body, origin, axes.reshape(3, 3), position, turn, frame)
 
 
 def _find_housing(model: mujoco.MjModel, data: mujoco.MjData, mount: _Mount) -> Any:
@@ -112,7 +98,6 @@ class _Scanner:
         model: mujoco.MjModel,
         data: mujoco.MjData,
         mount: _Mount,
-        publisher: Publisher,
     ) -> None:
         self._context = context
         self._settings = settings
@@ -120,32 +105,35 @@ class _Scanner:
         self._data = data
         self._mount = mount
         self._frame = context.ros.frame(mount.frame.name)
-        self._publisher = publisher
         self._housing = _find_housing(model, data, mount)
         self._rays = _ray_directions(settings)
         self._groups = np.isin(np.arange(mujoco.mjNGROUP), settings.geom_groups).astype(np.uint8)
 
-    def _ranges(self) -> Any:
+    def _ranges(self, rings: slice = slice(None)) -> Any:
         """Distances in m, shape (rings, rays)."""
         settings, mount = self._settings, self._mount
+        rays = self._rays[rings]
         ranges = cast_rays(
             self._model,
             self._data,
             mount.origin,
-            self._rays.reshape(-1, 3) @ mount.axes.T,
+            rays.reshape(-1, 3) @ mount.axes.T,
             groups=self._groups,
             ignored_body=mount.body if mount.body > 0 else -1,
             ignored_geoms=self._housing,
+            own_body=mount.body,
+            clear_within=settings.min_range if settings.see_past_own_parts else 0.0,
         )
+        ranges += settings.sensor_mean
         if settings.sensor_std:
             ranges += settings.sensor_std * self._context.gaussian("ranges", len(ranges))
         ranges[ranges > settings.max_range] = math.inf
         ranges[ranges < settings.min_range] = -math.inf
-        return ranges.reshape(self._rays.shape[:2])
+        return ranges.reshape(rays.shape[:2])
 
-    def publish_scan(self) -> None:
+    def publish_scan(self, publisher: Publisher) -> None:
         settings = self._settings
-        scan = self._publisher.message()
+        scan = publisher.message()
         messages.set_header(scan.header, self._context.time_ns, self._frame)
         sweep = settings.angular_resolution * (settings.rays_in_a_ring - 1)
         scan.angle_min = settings.min_angle
@@ -154,21 +142,44 @@ class _Scanner:
         scan.scan_time = 1 / settings.update_rate
         scan.range_min = settings.min_range
         scan.range_max = settings.max_range
-        scan.ranges = array.array("f", self._ranges().astype(np.float32).tobytes())
-        self._publisher.publish(scan)
+        middle = len(self._rays) // 2
+        ranges = self._ranges(slice(middle, middle + 1))
+        scan.ranges = array.array("f", ranges.astype(np.float32).tobytes())
+        publisher.publish(scan)
 
-    def publish_cloud(self) -> None:
+    def publish_cloud(self, publisher: Publisher) -> None:
         ranges = self._ranges()[..., None]
         points = (self._rays * np.where(np.isfinite(ranges), ranges, math.nan)).astype(np.float32)
-        cloud = self._publisher.message()
+        cloud = publisher.message()
         messages.set_header(cloud.header, self._context.time_ns, self._frame)
         messages.set_cloud_layout(cloud, *points.shape[:2])
         cloud.data = array.array("B", points.tobytes())
-        self._publisher.publish(cloud)
+        publisher.publish(cloud)
+
+    def publish_range(self, publisher: Publisher) -> None:
+        settings = self._settings
+        reading = publisher.message()
+        messages.set_header(reading.header, self._context.time_ns, self._frame)
+        is_sonar = settings.radiation == "ultrasound"
+        reading.radiation_type = reading.ULTRASOUND if is_sonar else reading.INFRARED
+        height = float(np.ptp(settings.elevations))
+        reading.field_of_view = max(settings.max_angle - settings.min_angle, height)
+        reading.min_range = settings.min_range
+        reading.max_range = settings.max_range
+        reading.range = float(self._ranges().min())
+        publisher.publish(reading)
+
+
+# The message of each output, and what fills and sends it.
+_OUTPUTS = {
+    "scan": ("LaserScan", _Scanner.publish_scan),
+    "points": ("PointCloud2", _Scanner.publish_cloud),
+    "range": ("Range", _Scanner.publish_range),
+}
 
 
 class Laser(RebindingPlugin):
-    """Publishes a LaserScan, or a PointCloud2 if it has more than one level ring.
+    """Publishes a LaserScan, a PointCloud2 or a Range.
 
     It sees neither the body that carries it, unless that is the world, nor its housing.
     """
@@ -178,14 +189,22 @@ class Laser(RebindingPlugin):
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, context = self.config, self.context
-        mount = _find_mount(model, data, context.names, config)
+        mount = _find_mount(model, data, context, config)
         if config.publish_tf and mount.frame.transform:
             context.ros.static_transform(mount.frame.transform)
-        planar = config.elevations == (0.0,)
-        kind, topic = ("LaserScan", "scan") if planar else ("PointCloud2", "points")
+        by_rings = "scan" if config.elevations == (0.0,) else "points"
+        output = by_rings if config.output == "auto" else config.output
+        scanner = _Scanner(context, config, model, data, mount)
+        self._offer(scanner, output, config.topic or output)
+        if config.points_topic:
+            self._offer(scanner, "points", config.points_topic)
+
+    def _offer(self, scanner: _Scanner, output: str, topic: str) -> None:
+        config, context = self.config, self.context
+        kind, publish = _OUTPUTS[output]
         publisher = context.ros.publisher(
-            f"sensor_msgs/msg/{kind}", config.resolve(config.topic or topic), access=Access.OPEN
+            f"sensor_msgs/msg/{kind}", config.resolve(topic), access=Access.OPEN
         )
-        scanner = _Scanner(context, config, model, data, mount, publisher)
-        publish = scanner.publish_scan if planar else scanner.publish_cloud
-        context.every(config.update_rate, publish, publishes=[publisher])
+        context.every(
+            config.update_rate, partial(publish, scanner, publisher), publishes=[publisher]
+        )

@@ -20,11 +20,14 @@ def cast_rays(
     groups: Any,
     ignored_body: int,
     ignored_geoms: Any,
+    own_body: int = 0,
+    clear_within: float = 0.0,
 ) -> Any:
     """The distance in m to the nearest geom along each ray, or infinity.
 
     `origin` has shape (3,) and `directions` (rays, 3), as unit vectors in the world frame. `groups`
-    has a uint8 flag for each geom group that counts. `ignored_body` may be -1. The model is edited
+    has a uint8 flag for each geom group that counts. `ignored_body` may be -1. A ray that meets the
+    robot of `own_body` nearer than `clear_within` starts anew at that distance. The model is edited
     during the call, and is as before after it.
     """
     count = len(directions)
@@ -52,6 +55,14 @@ def cast_rays(
             nray=count,
             cutoff=mujoco.mjMAXVAL,  # It goes by the centres of geoms, and would lose a long wall.
         )
+        if clear_within and own_body and model.ngeom:
+            is_own = model.body_rootid[model.geom_bodyid[geoms]] == model.body_rootid[own_body]
+            for ray in np.flatnonzero(is_own & (distances >= 0) & (distances < clear_within)):
+                start = origin + clear_within * directions[ray]
+                rest = mujoco.mj_ray(
+                    model, data, start, directions[ray], groups, True, ignored_body, geoms[:1]
+                )
+                distances[ray] = rest if rest < 0 else clear_within + rest
     finally:
         model.geom_rgba[ignored_geoms] = colours
         model.geom_matid[ignored_geoms] = materials

@@ -12,6 +12,7 @@ Intrinsics = tuple[float, float, float, float]  # fx, fy, cx, cy
 # with z up; the optical frame looks along z with y down.
 LINK_IN_CAMERA = np.array([0.5, -0.5, 0.5, 0.5])
 OPTICAL_IN_LINK = np.array([0.5, -0.5, 0.5, -0.5])
+FRAME_IN_LINK = {"z": OPTICAL_IN_LINK, "x": np.array([1.0, 0.0, 0.0, 0.0])}  # By `forward_axis`.
 
 
 def matrix(intrinsics: Intrinsics) -> Floats:
@@ -47,3 +48,8 @@ def back_project(depth: NDArray[np.float32], intrinsics: Intrinsics) -> NDArray[
     points[..., 1] = z * ((np.arange(height, dtype=np.float32) - cy) / fy)[:, None]
     points[..., 2] = z
     return points
+
+
+def in_link_axes(points: NDArray[np.float32]) -> NDArray[np.float32]:
+    """From the optical frame to `<camera>_link`."""
+    return np.stack([points[..., 2], -points[..., 0], -points[..., 1]], axis=-1)

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 from mujoco_ros.cameras import geometry
+from mujoco_ros.config.settings import CameraSettings
 from mujoco_ros.sim.edits.poses import compose
 from mujoco_ros.world.world import Floats, World
 
@@ -30,12 +31,12 @@ def _in_rigid_part(
     return pose
 
 
-def _difference(world: World, camera: int, link: int) -> str:
+def _difference(world: World, camera: int, link: int, forward_axis: str) -> str:
     model, carrier = world.model, world.model.cam_bodyid[camera]
     is_one_part = model.body_weldid[link] == model.body_weldid[carrier]
     if not (is_one_part and geometry.is_fixed(model, camera)):
         return "does not move with the camera"
-    optical = (np.zeros(3), geometry.OPTICAL_IN_LINK)
+    optical = (np.zeros(3), geometry.FRAME_IN_LINK[forward_axis])
     lens = compose(geometry.link_pose(model, world.data, camera), optical)
     position, quaternion = _in_rigid_part(model, carrier, lens)
     origin = (np.zeros(3), np.array([1.0, 0.0, 0.0, 0.0]))
@@ -47,10 +48,11 @@ def _difference(world: World, camera: int, link: int) -> str:
     return f"is {distance * 1000:.1f} mm and {math.degrees(angle):.1f} degrees off the camera"
 
 
-def disagreement(world: World, camera: str, frame: str) -> str:
-    """A warning if `frame` is a body that is not where the camera looks from; else empty."""
+def disagreement(world: World, camera: str, settings: CameraSettings) -> str:
+    """A warning if its frame is a body that is not where the camera looks from; else empty."""
+    frame, index = settings.frame_id, world.names.find("camera", camera)
     link = find(world, camera, frame)
-    if link is None or not (how := _difference(world, world.names.find("camera", camera), link)):
+    if link is None or not (how := _difference(world, index, link, settings.forward_axis)):
         return ""
     return (
         f"cam_config.{camera}.frame_id: the link '{frame}' {how}, so TF will misplace what it sees;"

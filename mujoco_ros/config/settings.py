@@ -67,18 +67,19 @@ def _look_at(value: Any, info: ValidationInfo) -> str | tuple[float, ...] | None
     pose = info.data.get("pose", IDENTITY)
     if pose[3:] != IDENTITY[3:]:
         raise ValueError("stands in place of an orientation; give the `pose` as `x y z` alone")
+    thing = "sensor" if "type" in info.data else "camera"
     try:
         point = tuple(map(values.as_float, values.as_list(value, values.BETWEEN_NUMBERS)))
     except ValueError:
         point = ()
     if len(point) < 2 and isinstance(value, str | int) and value != "":
         if value == info.data.get("body") and not any(pose[:3]):
-            raise ValueError("is where the camera stands; move the camera with `pose`")
+            raise ValueError(f"is where the {thing} stands; move the {thing} with `pose`")
         return values.as_text(value)
     if len(point) != 3 or not all(map(math.isfinite, point)):
         raise ValueError("must be a point `x y z`, or the name of a body")
     if point == pose[:3]:
-        raise ValueError("is where the camera stands; move the camera with `pose`")
+        raise ValueError(f"is where the {thing} stands; move the {thing} with `pose`")
     return point
 
 
@@ -108,12 +109,22 @@ class CameraSettings(Section):
     name_rgb: str = _setting("rgb", "The RGB plane's part of the topic name.")
     name_depth: str = _setting("depth", "The depth plane's part of the topic name.")
     name_segment: str = _setting("segmented", "The segmentation plane's part of the topic name.")
+    image_topic: str = _setting("", "The RGB image's whole topic; a relative one is not under `~`.")
+    info_topic: str = _setting("", "Likewise, its CameraInfo's.")
+    depth_topic: str = _setting("", "Likewise, the depth image's.")
+    depth_info_topic: str = _setting("", "Likewise, its CameraInfo's. It may be `info_topic`.")
+    points_topic: str = _setting("", "Likewise, the point cloud's.")
+    min_depth: Positive | None = _setting(None, "m. On ROS, a nearer depth reads -inf.")
+    max_depth: Positive | None = _setting(None, "m. On ROS, a farther depth reads +inf.")
     near: Positive | None = _setting(None, "Near clipping, m; the model's, but at most 0.01.")
     far: Positive | None = _setting(None, "Far clipping, m; the model's.")
     quality: Literal["model", "fast"] = _setting(
         "model", "`fast` drops shadows, reflections and multisampling."
     )
     frame_id: str = _setting("", "`<camera>_optical_frame` unless given.")
+    forward_axis: Literal["z", "x"] = _setting(
+        "z", "The axis of `frame_id` that it looks along: `z` as in an optical frame, or `x`."
+    )
     publish_tf: bool = _setting(True, "Send parent body -> `<camera>_link` -> optical frame.")
     qos: Literal["reliable", "sensor_data"] = _setting("reliable", "`reliable` or `sensor_data`.")
 
@@ -127,6 +138,25 @@ class AddedCamera(Section):
         None, "In place of an orientation: a point `x y z` in that body, or a body to keep facing."
     )
     fovy: float = _setting(45.0, "Vertical field of view, degrees.", gt=0, lt=180)
+
+
+class AddedSensor(Section):
+    """A sensor that the model file does not have."""
+
+    type: Literal["imu", "force_torque", "contact", "magnetometer"] = _setting(
+        ..., "`imu`, `force_torque`, `contact` or `magnetometer`."
+    )
+    body: str = _setting(..., "The body that carries the sensor.")
+    pose: Pose = _setting(IDENTITY, "Of the sensor's frame, in that body.")
+    look_at: Annotated[Any, AfterValidator(_look_at)] = _setting(
+        None, "In place of an orientation: a point `x y z` in that body, or a body, for x to face."
+    )
+    noise: tuple[NotNegative, ...] = _setting(
+        (0.0,),
+        "A standard deviation, or two: of acceleration and turn rate, or of force and torque.",
+        min_length=1,
+        max_length=2,
+    )
 
 
 class JointSettings(Section):
@@ -170,6 +200,7 @@ class ModelSettings(Section):
         None, "Honour the file's sensors and plugins. If unset: unless the config lists plugins."
     )
     cameras: dict[str, AddedCamera] = _setting({}, "Cameras to add.")
+    sensors: dict[str, AddedSensor] = _setting({}, "Sensors to add.")
 
 
 class RenderBudget(Section):

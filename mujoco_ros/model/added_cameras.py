@@ -6,12 +6,12 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from mujoco_ros.config.settings import AddedCamera
+from mujoco_ros.config.settings import AddedCamera, AddedSensor
 from mujoco_ros.errors import UnknownNameError, nearest
 from mujoco_ros.model.description import Description
 
 
-def _facing(position: Sequence[float], point: Sequence[float]) -> NDArray[np.float64]:
+def facing(position: Sequence[float], point: Sequence[float]) -> NDArray[np.float64]:
     """The orientation that has z upward in the picture, or y if it looks straight down."""
     back = np.subtract(position, point)
     back /= np.abs(back).max()  # Its square might underflow.
@@ -30,23 +30,32 @@ def _add(body: mujoco.MjsBody, name: str, settings: AddedCamera) -> None:
         camera.mode = mujoco.mjtCamLight.mjCAMLIGHT_TARGETBODY
         camera.targetbody = settings.look_at
     elif settings.look_at is not None:
-        camera.quat = _facing(position, settings.look_at)
+        camera.quat = facing(position, settings.look_at)
+
+
+def has_bodies(
+    description: Description, place: str, added: AddedCamera | AddedSensor, lenient: bool
+) -> bool:
+    """Whether the model has those that it names. Unless `lenient`, it must."""
+    bodies = [body.name for body in description.spec.bodies if body.name]
+    for key, body in (("body", added.body), ("look_at", added.look_at)):
+        if isinstance(body, str) and body not in bodies:
+            problem = f"{place}.{key}: no such body '{body}'"
+            if not lenient:
+                raise UnknownNameError(f"{problem}; the model has {nearest(body, bodies)}")
+            description.skipped.append(problem)
+            return False
+    return True
 
 
 def add_cameras(
     description: Description, cameras: Mapping[str, AddedCamera], lenient: bool
 ) -> None:
     """`lenient` skips a camera that names a body which the model lacks."""
-    bodies = {body.name: body for body in description.spec.bodies if body.name}
     for name, camera in cameras.items():
-        named = {"body": camera.body, "look_at": camera.look_at}
-        unknown = [(key, body) for key, body in named.items() if isinstance(body, str)]
-        unknown = [(key, body) for key, body in unknown if body not in bodies]
-        if not unknown:
-            _add(bodies[camera.body], name, camera)
-            continue
-        key, body = unknown[0]
-        problem = f"model.cameras.{name}.{key}: no such body '{body}'"
-        if not lenient:
-            raise UnknownNameError(f"{problem}; the model has {nearest(body, bodies)}")
-        description.skipped.append(problem)
+        if has_bodies(description, f"model.cameras.{name}", camera, lenient):
+            _add(body_named(description.spec, camera.body), name, camera)
+
+
+def body_named(spec: mujoco.MjSpec, name: str) -> mujoco.MjsBody:
+    return next(body for body in spec.bodies if body.name == name)

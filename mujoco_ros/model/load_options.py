@@ -10,6 +10,7 @@ from mujoco_ros import limits
 from mujoco_ros.config.settings import IDENTITY, ModelSettings
 from mujoco_ros.model import placement, scaling, scenery, setting_down
 from mujoco_ros.model.added_cameras import add_cameras
+from mujoco_ros.model.added_sensors import add_sensors
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.joint_overrides import override_joints
 from mujoco_ros.model.source import ModelSource
@@ -143,3 +144,4 @@ def apply_load_options(
     if not is_entity:
         _surround(description, settings, world, initial)
     add_cameras(description, settings.cameras, lenient)
+    add_sensors(description, settings.sensors, lenient)

@@ -1,9 +1,16 @@
 """A robot's settings, completed by the sensors and plugins that its file has."""
 
+import contextlib
+import re
+
+from mujoco_ros import limits
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.layers import PLUGINS, flatten
 from mujoco_ros.model.document import Document
 from mujoco_ros.model.gazebo.tags import PluginCheck, Tags
+
+_ADDED = ("model.cameras.", "model.sensors.")
+_NAMED_IN_MJCF = re.compile(r"""<(?:camera|site)\s[^<>]*?\bname\s*=\s*["']([^"'<>]*)""")
 
 
 def _why_not_honoured(config: Config) -> str:
@@ -15,6 +22,17 @@ def _why_not_honoured(config: Config) -> str:
     return f"the config lists {PLUGINS}" if config.lists_plugins else ""
 
 
+def _taken_names(config: Config) -> set[str]:
+    """Of the cameras and sensors that the config adds itself, and of those in its world."""
+    settings = config.settings.model
+    keys = [key.split(".") for key in config.layer if key.startswith(_ADDED)]
+    names = {key[2] for key in keys if key[-1] in ("body", "look_at")}
+    if settings.world is not None and settings.world.is_file():
+        with contextlib.suppress(OSError), settings.world.open(errors="replace") as world:
+            names.update(_NAMED_IN_MJCF.findall(world.read(limits.MODEL_FILE_BYTES)))
+    return names
+
+
 def read_tags(document: Document, config: Config, check_plugin: PluginCheck) -> Tags:
     if document.robot is None:
         return Tags()
@@ -23,7 +41,7 @@ def read_tags(document: Document, config: Config, check_plugin: PluginCheck) -> 
     if reason := _why_not_honoured(config):
         advice = "set `model.gazebo: true` to honour the file's tags"
         return translation.leave_out(document.robot, f"{reason}; {advice}")
-    return translation.translate(document.robot, check_plugin)
+    return translation.translate(document.robot, check_plugin, _taken_names(config))
 
 
 def with_tags(config: Config, tags: Tags, document: Document) -> Config:

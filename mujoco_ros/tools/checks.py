@@ -109,7 +109,7 @@ def _inspect(scene: Scene) -> Iterator[Finding]:
             yield _split("warning", "topic", str(error), file)
     sim.refresh(Stage.MOTION)
     for name, settings in scene.cameras.settings.items():
-        if problem := optical_link.disagreement(sim.world, name, settings.frame_id):
+        if problem := optical_link.disagreement(sim.world, name, settings):
             yield _split("warning", "camera", problem, file)
     for pair in sorted(
         {tuple(geoms) for geoms in data.contact.geom[data.contact.dist < -_DEEP_METRES].tolist()}

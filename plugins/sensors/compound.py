@@ -12,7 +12,9 @@ from mujoco_ros import ConfigError, Names, messages
 from mujoco_ros_plugins.frames import TfFrame
 from mujoco_ros_plugins.sensors.single import Output, Read, frame_of_values, object_frame, type_name
 
-CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry", "magnetic_field"]
+CompoundType = Literal[
+    "imu", "wrench", "pose", "twist", "accel", "odometry", "magnetic_field", "contacts"
+]
 
 
 class _Part(NamedTuple):
@@ -67,6 +69,7 @@ _COMPOUNDS: dict[CompoundType, tuple[str, list[_Part]]] = {
         "sensor_msgs/msg/MagneticField",
         [_Part("magnetic_field", ("magnetometer",))],
     ),
+    "contacts": ("mujoco_ros_msgs/msg/Contacts", [_Part("contacts", ("touch",))]),
 }
 
 
@@ -184,10 +187,10 @@ def compound_output(
     return Output(message_type, header, tuple(assigned.values()), filler.fill, other_frames)
 
 
-def evident_compounds(
+def sensors_by_site(
     model: mujoco.MjModel, names: Names, sensors: Sequence[str]
-) -> Iterator[tuple[str, CompoundType, list[str]]]:
-    """A site with an accelerometer and a gyro is an IMU; one with force and torque, a wrench."""
+) -> dict[str, dict[str, str]]:
+    """For each site, its first sensor of each type."""
     by_site: dict[str, dict[str, str]] = {}
     for name in sensors:
         sensor = names.find("sensor", name)
@@ -197,10 +200,22 @@ def evident_compounds(
         ):
             site = names.label("site", model.sensor_objid[sensor])
             by_site.setdefault(site, {}).setdefault(type_name(model, sensor), name)
+    return by_site
+
+
+def members_at(by_type: dict[str, str], kind: CompoundType) -> tuple[str, ...]:
+    """Those of a site's sensors that make this compound, or none if one is missing."""
+    _, parts = _COMPOUNDS[kind]
+    if any(part.required and part.types[0] not in by_type for part in parts):
+        return ()
+    return tuple(by_type[part.types[0]] for part in parts if part.types[0] in by_type)
+
+
+def evident_compounds(by_site: dict[str, dict[str, str]]) -> Iterator[tuple[str, CompoundType]]:
+    """A site with an accelerometer and a gyro is an IMU; one with force and torque, a wrench.
+    `<site>/touch` is a contact sensor of `model.sensors`, which feels all of its body."""
     kinds: tuple[CompoundType, ...] = ("imu", "wrench")
     for site, by_type in by_site.items():
-        for kind in kinds:
-            _, parts = _COMPOUNDS[kind]
-            if all(part.types[0] in by_type for part in parts if part.required):
-                members = [by_type[part.types[0]] for part in parts if part.types[0] in by_type]
-                yield f"{site}/{kind}", kind, members
+        yield from ((site, kind) for kind in kinds if members_at(by_type, kind))
+        if by_type.get("touch") == f"{site}/touch":
+            yield site, "contacts"

@@ -1,49 +1,24 @@
 """Chooses the sensors' topics, and publishes them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import mujoco
 
 from mujoco_ros import Access, ConfigError, RequestError
 from mujoco_ros_plugins.rebinding import RebindingPlugin
-from mujoco_ros_plugins.sensors.compound import CompoundType, compound_output, evident_compounds
+from mujoco_ros_plugins.sensors import conventions
+from mujoco_ros_plugins.sensors.compound import (
+    compound_output,
+    evident_compounds,
+    members_at,
+    sensors_by_site,
+)
+from mujoco_ros_plugins.sensors.contact import contacts_output
+from mujoco_ros_plugins.sensors.settings import CompoundSettings, SensorsSettings, TopicSettings
 from mujoco_ros_plugins.sensors.single import Output, single_output, type_name
 from mujoco_ros_plugins.sensors.topic import SensorTopic
-from mujoco_ros_plugins.settings import NotNegative, PluginSettings, Section, setting
-
-
-class TopicSettings(Section):
-    """The name and the rate of one topic."""
-
-    topic: str = setting("", "`~/<name>` unless given.")
-    update_rate: NotNegative | None = setting(None, "Hz; the plugin's if unset.")
-
-
-class SensorSettings(TopicSettings):
-    """The topic and the noise of one sensor."""
-
-    mean: tuple[float, ...] = setting((), "Of the noise: one value, or one for each component.")
-    std: tuple[NotNegative, ...] = setting((), "Likewise; the sensor's `noise` attribute if unset.")
-
-
-class CompoundSettings(TopicSettings):
-    """A standard message, and the sensors that fill it."""
-
-    type: CompoundType = setting(
-        ..., "`imu`, `wrench`, `pose`, `twist`, `accel`, `odometry` or `magnetic_field`."
-    )
-    sensors: tuple[str, ...] = setting(..., "Its sensors, in any order.")
-
-
-class SensorsSettings(PluginSettings):
-    """Which sensors are published, and how."""
-
-    update_rate: NotNegative = setting(100.0, "Hz; 0 is every step.")
-    only: tuple[str, ...] = setting((), "The sensors to publish; all named ones if empty.")
-    sensors: dict[str, SensorSettings] = setting({}, "By sensor.")
-    compound: dict[str, CompoundSettings] = setting({}, "By a name of your choice.")
-    publish_tf: bool = setting(True, "Send body -> site for the frames that messages name.")
 
 
 class _Offer(NamedTuple):
@@ -114,15 +89,37 @@ class Sensors(RebindingPlugin):
         self, model: mujoco.MjModel, data: mujoco.MjData, chosen: list[str]
     ) -> list[_Offer]:
         names = self.context.names
+        by_site = sensors_by_site(model, names, chosen)
+        configured = self.config.compound
+        replaced = {(name, own.type) for name, own in configured.items() if not own.sensors}
         evident = {
-            name: CompoundSettings(type=kind, sensors=tuple(sensors))
-            for name, kind, sensors in evident_compounds(model, names, chosen)
+            f"{site}/{kind}": CompoundSettings(type=kind, sensors=members_at(by_site[site], kind))
+            for site, kind in evident_compounds(by_site)
+            if (site, kind) not in replaced
         }
-        offers = []
-        for name, own in (evident | self.config.compound).items():
-            output = compound_output(model, data, names, own.type, own.sensors, f"compound.{name}")
-            offers.append(self._offer("compound", name, own, output))
-        return offers
+        return [
+            self._offer("compound", name, own, self._compound(model, data, name, own))
+            for name, own in (evident | configured).items()
+        ]
+
+    def _compound(
+        self, model: mujoco.MjModel, data: mujoco.MjData, name: str, own: CompoundSettings
+    ) -> Output:
+        names, place, sensors = self.context.names, f"compound.{name}", own.sensors
+        if not sensors:
+            names.find("site", name, f"{place}.sensors is empty, so its name must be a site's")
+            at_site = sensors_by_site(model, names, list(names.ids("sensor"))).get(name, {})
+            sensors = members_at(at_site, own.type)
+        if own.type == "contacts":
+            output = contacts_output(model, data, self.context, sensors, place)
+        else:
+            output = compound_output(model, data, names, own.type, sensors, place)
+        if own.negate:
+            output = conventions.negated(output)
+        if own.from_start:
+            output = conventions.from_start(output, model, names)
+        frame = output.frame.renamed(own.frame_id)
+        return replace(output, frame=frame if own.publish_tf else frame._replace(transform=None))
 
     def _offer(self, kind: str, name: str, settings: TopicSettings, output: Output) -> _Offer:
         topic = self.config.resolve(settings.topic or f"~/{self.context.ros.topic_part(name)}")

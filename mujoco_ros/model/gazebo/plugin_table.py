@@ -8,6 +8,7 @@ to have its tag left out.
 import re
 from collections.abc import Callable
 
+from mujoco_ros.model.gazebo.body_sensors import classic_force_torque
 from mujoco_ros.model.gazebo.drive_plugins import DRIVE_PLUGINS
 from mujoco_ros.model.gazebo.robot import Robot
 from mujoco_ros.model.gazebo.tag import Tag, TagError
@@ -39,6 +40,7 @@ def _ros2_control(plugin: Tag, robot: Robot) -> Outcome:
 PLUGINS: dict[str, Row] = {
     **{f"gz-sim-{system}-system": _built_in for system in _BUILT_IN_SYSTEMS},
     **dict.fromkeys(_ROS2_CONTROL, _ros2_control),
+    "gazebo_ros_ft_sensor": classic_force_torque,
     **DRIVE_PLUGINS,
 }
 

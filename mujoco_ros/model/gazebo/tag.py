@@ -1,5 +1,6 @@
 """Reads the values of a <sensor> or a <plugin>, and knows which of them nobody has asked for."""
 
+import contextlib
 import math
 import re
 from collections.abc import Iterator
@@ -54,6 +55,14 @@ class Tag:
         """For what makes no difference here, and so needs no warning."""
         for path in paths:
             self._read.update(self.element.findall(path))
+
+    def ignore_zeros(self, *paths: str) -> None:
+        """For what makes no difference as long as it is zero, or all but."""
+        for path in paths:
+            for element in self.element.findall(path):
+                with contextlib.suppress(ValueError):
+                    if all(abs(float(part)) < 1e-6 for part in _text(element).split()):
+                        self._read.add(element)
 
     def texts(self, *paths: str) -> list[str]:
         """Of an element that may be repeated."""
@@ -131,5 +140,5 @@ class Tag:
                 continue
             if len(element):
                 yield from self._unread_below(element, f"{prefix}{element.tag}/")
-            elif _text(element) or element.attrib:
+            elif _text(element):
                 yield f"<{prefix}{element.tag}>"

@@ -1,6 +1,6 @@
 """Turns a robot's sensors and plugins into settings."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
@@ -9,6 +9,7 @@ from mujoco_ros.config.settings import Settings
 from mujoco_ros.errors import ConfigError, some_of
 from mujoco_ros.model.gazebo.plugin_table import find_row
 from mujoco_ros.model.gazebo.robot import Robot
+from mujoco_ros.model.gazebo.sensor_table import translate_sensor
 from mujoco_ros.model.gazebo.tag import Tag, TagError
 from mujoco_ros.model.gazebo.tags import Note, Outcome, PluginCheck, Tags
 
@@ -35,7 +36,7 @@ def _label(tag: Tag) -> str:
 
 def _translate(tag: Tag, robot: Robot) -> Outcome:
     if _is_sensor(tag):
-        raise TagError("it has no counterpart here")
+        return translate_sensor(tag, robot)
     return find_row(tag)(tag, robot)
 
 
@@ -43,7 +44,7 @@ def _check(outcome: Outcome, robot: Robot, check_plugin: PluginCheck) -> None:
     """Raises if its settings would fail a load."""
     schema.build(Settings, layers.flatten(outcome.settings))
     for name, settings in outcome.plugins.items():
-        check_plugin(name, robot.tags.plugins.get(name, {}) | settings)
+        check_plugin(name, settings)
     for topic, kind in outcome.topics.items():
         if (other := robot.topics.get(topic, kind)) != kind:
             raise TagError(f"an earlier tag publishes {other} on its topic {topic}; rename one")
@@ -67,9 +68,9 @@ def _add(tag: Tag, robot: Robot, check_plugin: PluginCheck) -> None:
     tags.left_out += [Note(label, text) for text in outcome.left_out]
 
 
-def translate(element: Element, check_plugin: PluginCheck) -> Tags:
+def translate(element: Element, check_plugin: PluginCheck, taken: Collection[str] = ()) -> Tags:
     """A tag that is faulty or unknown gives no settings, and is listed as left out."""
-    robot, found = Robot(element), list(_walk(element))
+    robot, found = Robot(element, taken), list(_walk(element))
     for tag in found[: limits.GAZEBO_TAGS]:
         _add(tag, robot, check_plugin)
     if rest := found[limits.GAZEBO_TAGS :]:

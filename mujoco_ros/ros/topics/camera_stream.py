@@ -4,6 +4,8 @@ import contextlib
 from dataclasses import dataclass
 from functools import partial
 
+from typing import Any
+from numpy.typing import NDArray
 from rclpy.exceptions import InvalidHandle
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from tf2_msgs.msg import TFMessage
@@ -12,6 +14,7 @@ from mujoco_ros.access import Access
 from mujoco_ros.cameras import frames, geometry, optical_link
 from mujoco_ros.cameras.camera import Camera, Demand
 from mujoco_ros.cameras.camera_set import CameraSet
+from mujoco_ros.config.settings import CameraSettings
 from mujoco_ros.native import render
 from mujoco_ros.ros.endpoints.owned_endpoints import OwnedEndpoints
 from mujoco_ros.ros.endpoints.ports import PublisherPort
@@ -38,20 +41,26 @@ class _Outlet:
 
 
 def _publish(
-    raw: RawPublisher, consumer: render.Consumer, outlets: list[_Outlet], frame_id: str
+    raw: RawPublisher, consumer: render.Consumer, outlets: list[_Outlet], settings: CameraSettings
 ) -> None:
     """On the image publisher's thread."""
     capture = consumer.pop()
     for outlet in outlets:
         if capture is not None and outlet.topic.port.entity is not None:
-            _send(raw, outlet.topic.port, capture, outlet.plane, frame_id)
+            _send(raw, outlet.topic.port, capture, outlet.plane, settings)
 
 
 def _send(
-    raw: RawPublisher, port: PublisherPort, capture: render.Capture, plane: int, frame_id: str
+    raw: RawPublisher,
+    port: PublisherPort,
+    capture: render.Capture,
+    plane: int,
+    settings: CameraSettings,
 ) -> None:
-    pixels = frames.lease(capture, plane)
-    header = (capture.stamp_ns, frame_id)
+    pixels: NDArray[Any] = frames.lease(capture, plane)
+    if plane == frames.DEPTH and port.kind is not CameraInfo:
+        pixels = images.within_range(pixels, settings.min_depth, settings.max_depth)
+    header = (capture.stamp_ns, settings.frame_id)
     has_pinhole = capture.intrinsics[0] != 0  # An orthographic camera has none.
     if port.kind is CameraInfo:
         info = images.camera_info(geometry.matrix(capture.intrinsics), pixels.shape, *header)
@@ -63,6 +72,8 @@ def _send(
         raw.publish(port.entity, *images.jpeg(pixels, *header))
     elif has_pinhole:
         points = geometry.back_project(pixels, capture.intrinsics)
+        if settings.forward_axis == "x":
+            points = geometry.in_link_axes(points)
         raw.publish(port.entity, images.cloud_head(points, *header), points)
 
 
@@ -88,7 +99,7 @@ class CameraStream:
         self._outlets: list[_Outlet] = []
         self._tf_task: Task | None = None
         self._tf_sent = -1
-        if warning := optical_link.disagreement(self._world, camera.name, settings.frame_id):
+        if warning := optical_link.disagreement(self._world, camera.name, settings):
             endpoints.node.get_logger().warning(warning)
         sends_tf = settings.publish_tf and transforms_of(self._world, camera.name, settings)
         if sends_tf and not geometry.is_fixed(cameras.world.model, camera.id):
@@ -152,4 +163,4 @@ class CameraStream:
             outlet.sent = moment
         self._loop.outbox.flush()  # Its /clock and its TF go first.
         thread = self._thread
-        thread.submit(partial(_publish, thread.raw, self._consumer, due, self._settings.frame_id))
+        thread.submit(partial(_publish, thread.raw, self._consumer, due, self._settings))

@@ -14,8 +14,6 @@ from mujoco_ros.ros.endpoints.tf_tree import Claim
 from mujoco_ros.sim.edits.poses import compose
 from mujoco_ros.world.world import World
 
-_EXTRAS = {RGB: (CompressedImage, "image_raw/compressed"), DEPTH: (PointCloud2, "points")}
-
 
 class CameraTopic(NamedTuple):
     """One topic: the plane that it shows, its message class, and its name."""
@@ -34,13 +32,23 @@ def _topics(camera: str, settings: CameraSettings) -> list[CameraTopic]:
     base = settings.topic or f"cameras/{topic_part(camera)}"
     base = (base if base.startswith(("/", "~")) else f"~/{base}").rstrip("/")
     parts = (settings.name_rgb, settings.name_depth, settings.name_segment)
+    whole_names = {
+        RGB: (settings.info_topic, settings.image_topic),
+        DEPTH: (settings.depth_info_topic, settings.depth_topic),
+    }
     topics = []
     for plane in planes_in(settings.stream_type):
-        kinds = [(CameraInfo, "camera_info"), (Image, "image_raw")]
-        if plane in _EXTRAS:
-            kinds.append(_EXTRAS[plane])
         folder = f"{base}/{parts[plane]}" if parts[plane] else base
-        topics += [CameraTopic(plane, kind, f"{folder}/{leaf}") for kind, leaf in kinds]
+        info, image = whole_names.get(plane, ("", ""))
+        image = image or f"{folder}/image_raw"
+        if not info or CameraTopic(RGB, CameraInfo, info) not in topics:
+            topics.append(CameraTopic(plane, CameraInfo, info or f"{folder}/camera_info"))
+        topics.append(CameraTopic(plane, Image, image))
+        if plane == RGB:
+            topics.append(CameraTopic(plane, CompressedImage, f"{image}/compressed"))
+        if plane == DEPTH:
+            points = settings.points_topic or f"{folder}/points"
+            topics.append(CameraTopic(plane, PointCloud2, points))
     return topics
 
 
@@ -54,10 +62,10 @@ def transforms_of(world: World, camera: str, settings: CameraSettings) -> list[T
     link = scope.frame(f"{world.served_name('camera', camera)}_link")
     body = scope.frame(world.names_in(scope).label("body", world.model.cam_bodyid[index]))
     pose = geometry.link_pose(world.model, world.data, index)
-    optical = (np.zeros(3), geometry.OPTICAL_IN_LINK)
+    optical = (np.zeros(3), geometry.FRAME_IN_LINK[settings.forward_axis])
     if (own_link := optical_link.find(world, camera, settings.frame_id)) is not None:
         same_parent = world.model.body_parentid[own_link] == world.model.cam_bodyid[index]
-        if not same_parent or optical_link.disagreement(world, camera, settings.frame_id):
+        if not same_parent or optical_link.disagreement(world, camera, settings):
             return []
         return [Transform(body, settings.frame_id, *compose(pose, optical))]
     if optical_link.find(world, camera, link) or link == settings.frame_id:  # That name is taken.

@@ -21,6 +21,15 @@ def camera_info(k: Floats, size: tuple[int, ...], time_ns: int, frame_id: str) -
     return info
 
 
+def within_range(
+    depth: NDArray[np.float32], nearest: float | None, farthest: float | None
+) -> NDArray[np.float32]:
+    """As REP 117 marks what is too near and too far."""
+    if nearest:
+        depth = np.where(depth < nearest, np.float32(-np.inf), depth)
+    return np.where(depth > farthest, np.float32(np.inf), depth) if farthest else depth
+
+
 def image_head(pixels: NDArray[Any], time_ns: int, frame_id: str) -> Any:
     """An Image, all but its data."""
     encoding = "rgb8" if pixels.ndim == 3 else "32FC1"
