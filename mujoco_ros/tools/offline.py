@@ -12,15 +12,18 @@ from mujoco_ros.core.server import Server
 
 
 @contextlib.contextmanager
-def loaded(layer: Layer) -> Iterator[Scene]:
-    """Without ROS or graphics, and with physics parked, so that the caller may use the world."""
+def loaded(layer: Layer, skipped: list[str] | None = None) -> Iterator[Scene]:
+    """Without ROS or graphics, and with physics parked, so that the caller may use the world.
+    `skipped` is told of what the load has left out."""
     quiet = flatten(
         {"render_offscreen": False, "model.topic": "", "eval_mode": False, "num_steps": -1}
     )
     server = Server(Sources(overrides=layer | quiet))
     server.log.setLevel(logging.CRITICAL)
     try:
-        server.request_as_owner(models.load_configured).result()
+        left_out = server.request_as_owner(models.load_configured).result()
+        if skipped is not None:
+            skipped += left_out
         with server.locked() as scene:
             yield scene
     finally:

@@ -19,6 +19,7 @@ _COMPOUNDS = {
     "magnetometer": ("magnetic_field", "MagneticField"),
 }
 _DEFAULT_RATE = 100.0
+_EARTH_FIELD = (5.5645e-6, 22.8758e-6, -42.3884e-6)  # Tesla: that of an SDF world by default.
 Noise = dict[str, dict[str, list[float]]]  # The mean and the deviation of each axis, by part.
 
 
@@ -86,6 +87,7 @@ def imu(sensor: Sensor) -> Outcome:
 def magnetometer(sensor: Sensor) -> Outcome:
     if sensor.plugin:
         sensor.leave_out_plugin(sensor.plugin)
+    sensor.outcome.settings["magnetic"] = _EARTH_FIELD
     noise = _noise(sensor.tag, magnetometer="magnetometer")
     return _finish(sensor, "magnetometer", sensor.topic("magnetic_field"), noise)
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
-from mujoco_ros.config import layers, schema
-from mujoco_ros.config.settings import Settings
+from mujoco_ros.config import layers
+from mujoco_ros.config.config import Config
 from mujoco_ros.errors import ConfigError, some_of
 from mujoco_ros.model.gazebo.plugin_table import find_row
 from mujoco_ros.model.gazebo.robot import Robot
@@ -42,7 +42,7 @@ def _translate(tag: Tag, robot: Robot) -> Outcome:
 
 def _check(outcome: Outcome, robot: Robot, check_plugin: PluginCheck) -> None:
     """Raises if its settings would fail a load."""
-    schema.build(Settings, layers.flatten(outcome.settings))
+    Config.of(layers.flatten(outcome.settings))
     for name, settings in outcome.plugins.items():
         check_plugin(name, settings)
     for topic, kind in outcome.topics.items():

@@ -3,8 +3,8 @@
 import contextlib
 from dataclasses import dataclass
 from functools import partial
-
 from typing import Any
+
 from numpy.typing import NDArray
 from rclpy.exceptions import InvalidHandle
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
