@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import mujoco
 
@@ -23,6 +23,7 @@ from mujoco_ros.model.failures import (
     SyntaxFaultError,
 )
 from mujoco_ros.model.findings import Finding, Severity
+from mujoco_ros.model.gazebo.tags import Note
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.usd import loader, rules
 from mujoco_ros.plugin.topic_names import check_distinct, topic_part
@@ -34,11 +35,24 @@ _TRIAL_STEPS = 200
 _DEEP_METRES = 0.01
 
 
-class Report(NamedTuple):
-    """What a check has found, and what moves each joint of a URDF."""
+@dataclass
+class Report:
+    """What a check has found, what moves each joint of a URDF, and what its tags have become."""
 
-    findings: list[Finding]
-    joints: dict[str, Role]
+    findings: list[Finding] = field(default_factory=list)
+    joints: dict[str, Role] = field(default_factory=dict)
+    became: list[Note] = field(default_factory=list)
+    left_out: list[Note] = field(default_factory=list)
+
+    def take_notes(self, scene: Scene) -> None:
+        if (assembly := scene.parts.assembly) is None or scene.parts.description is None:
+            return
+        self.joints |= scene.parts.description.roles
+        owners = {f"entity '{entity.name}': ": entity.description for entity in assembly.spawned}
+        for owner, description in ({"": assembly.base} | owners).items():
+            tags = description.tags
+            self.became += [Note(owner + tag, text) for tag, text in tags.became]
+            self.left_out += [Note(owner + tag, text) for tag, text in tags.left_out]
 
 
 def _split(severity: Severity, rule: str, text: str, place: str) -> Finding:
@@ -109,7 +123,7 @@ def _inspect(scene: Scene) -> Iterator[Finding]:
             yield _split("warning", "topic", str(error), file)
     sim.refresh(Stage.MOTION)
     for name, settings in scene.cameras.settings.items():
-        if problem := optical_link.disagreement(sim.world, name, settings.frame_id):
+        if problem := optical_link.disagreement(sim.world, name, settings):
             yield _split("warning", "camera", problem, file)
     for pair in sorted(
         {tuple(geoms) for geoms in data.contact.geom[data.contact.dist < -_DEEP_METRES].tolist()}
@@ -129,17 +143,22 @@ def _inspect(scene: Scene) -> Iterator[Finding]:
 
 
 def _load_past_mistakes(
-    layer: Layer, file: Path, model_loads: bool, roles: dict[str, Role]
+    layer: Layer, file: Path, model_loads: bool, report: Report
 ) -> Iterator[Finding]:
-    """Each wrong setting is reported and left out, so that one run finds them all. It fills
-    `roles` if the model loads."""
+    """Each wrong setting is reported and left out, so that one run finds them all. `report`
+    takes its notes if the model loads."""
     while True:
         try:
             if not model_loads:
                 Config.of(layer)
                 return
-            with loaded(layer) as scene:
-                roles.update(scene.parts.description.roles if scene.parts.description else {})
+            skipped: list[str] = []
+            with loaded(layer, skipped) as scene:
+                report.take_notes(scene)
+                for problem in skipped:
+                    text = problem.removeprefix(f"{file}: ")
+                    report.left_out.append(Note(*text.partition(": ")[::2]))
+                    yield _split("warning", "import", f"left out: {text}", str(file))
                 yield from _inspect(scene)
             return
         except UNREADABLE:
@@ -181,6 +200,6 @@ def check(file: Path, config: str | None) -> Report:
     findings = _check_stage(file) if is_usd else []
     # A stage gets the same verdict with and without the decoder, unless a config needs its model.
     model_loads = not is_usd or (config is not None and loader.has_decoder())
-    roles: dict[str, Role] = {}
-    findings += _load_past_mistakes(layer, file.absolute(), model_loads, roles)
-    return Report(findings, roles)
+    report = Report(findings)
+    report.findings += _load_past_mistakes(layer, file.absolute(), model_loads, report)
+    return report
