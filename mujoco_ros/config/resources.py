@@ -66,10 +66,16 @@ class Resources:
     def __init__(self, folder: Path, package_paths: Sequence[Path] = ()) -> None:
         self._folder = folder
         self._package_paths = package_paths
+        self._folders: dict[Path, list[Path]] = {}
         self._packages: dict[tuple[str, Path], Path | None] = {}  # A search reads many manifests.
 
     def folders(self, near: Path) -> list[Path]:
         """Those that may hold models, for a file in `near`."""
+        if near not in self._folders:
+            self._folders[near] = self._list_folders(near)
+        return self._folders[near]
+
+    def _list_folders(self, near: Path) -> list[Path]:
         listed = os.pathsep.join(os.environ.get(variable, "") for variable in _VARIABLES)
         given = [Path(os.path.expanduser(name)) for name in listed.split(os.pathsep) if name]
         tops = list(self._package_paths)
@@ -78,7 +84,7 @@ class Resources:
         around = [folder for top in tops for folder in (top / "models", top)]
         return list(dict.fromkeys([*given, *around, Path(os.path.expanduser(_CLASSIC_CACHE))]))
 
-    def candidates(self, uri: str, near: Path) -> Iterator[Path]:
+    def candidates(self, uri: str, near: Path, in_packages: bool = True) -> Iterator[Path]:
         """Where it may be, the likeliest first. It may be any name that a file in `near` gives."""
         scheme, _, path = uri.rpartition("://")
         if url := _FUEL_URL.fullmatch(uri):
@@ -90,8 +96,9 @@ class Resources:
             rest = rest.lstrip("/")
             if scheme == "model":
                 yield from (folder / name / rest for folder in self.folders(near))
-            if package := self._package(name, near) or self._package(name, self._folder):
-                yield package / rest
+            for start in (near, self._folder) if in_packages else ():
+                if package := self._package(name, start):
+                    yield package / rest
             yield from (folder / name / rest for folder in self.folders(near))
         elif scheme in ("", "file"):
             yield paths.resolve(uri, near)

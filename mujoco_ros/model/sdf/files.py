@@ -115,10 +115,10 @@ class Files:
         raise MissingAssetError(f"{self._source}: {advice}{others}")
 
     def _find_model(self, uri: str, near: Path) -> ModelSource | None:
-        for path in self.resources.candidates(uri, near):
+        name = resources.model_name(uri).lower().replace(" ", "_")
+        for path in self.resources.candidates(uri, near, in_packages=name not in BUILT_IN):
             if found := path if os.path.isfile(path) else model_file(path):
                 return ModelSource(Path(os.path.abspath(found)))
-        name = resources.model_name(uri).lower().replace(" ", "_")
         return ModelSource(text=BUILT_IN[name]) if name in BUILT_IN else None
 
     def _lack(self, uri: str, file: File) -> None:

@@ -165,6 +165,8 @@ class ModelReader:
         for joint in element.findall("joint"):
             with within(joint):
                 frames.add(name_of(joint), placement_of(joint), text(joint, "child"))
+        if not frames.has(own_name := name_of(element)):  # Gazebo lets sensors refer to it.
+            frames.add(own_name, Placed(), MODEL)
         firsts = [*links, *(each.name for each in inner), ""]
         frames.canonical = element.get("canonical_link", "").strip() or firsts[0]
         return inner
