@@ -21,7 +21,7 @@ _MESH = mujoco.mjtGeom.mjGEOM_MESH
 _SHELL = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
 _INHERITED = (
     *("pos", "quat", "rgba", "contype", "conaffinity", "condim", "priority"),
-    *("friction", "solmix", "solref", "solimp", "margin", "gap"),
+    *("friction", "solref", "solimp", "margin", "gap"),
 )
 _ORIENTATION = ("type", "axisangle", "xyaxes", "zaxis", "euler")
 _CONVEX = 0.01  # In tolerances. A mesh with no deeper dent is not looked into.
