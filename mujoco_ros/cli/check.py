@@ -4,10 +4,22 @@ import argparse
 import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 from mujoco_ros.config import resources
 from mujoco_ros.errors import MujocoRosError
-from mujoco_ros.tools.checks import check
+from mujoco_ros.tools.checks import Report, check
+from mujoco_ros.tools.printed_config import printed_config
+
+
+def _as_json(report: Report) -> dict[str, Any]:
+    summary: dict[str, Any] = {"findings": list(map(dataclasses.asdict, report.findings))}
+    if report.joints:
+        summary["joints"] = {name: role._asdict() for name, role in report.joints.items()}
+    if report.became or report.left_out:
+        summary["became"] = [note._asdict() for note in report.became]
+        summary["left_out"] = [note._asdict() for note in report.left_out]
+    return summary
 
 
 def main(arguments: list[str]) -> int:
@@ -18,8 +30,15 @@ def main(arguments: list[str]) -> int:
     )
     parser.add_argument("file", help="a model")
     parser.add_argument("--config", help="config files, comma-separated")
-    parser.add_argument("--json", action="store_true")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true")
+    output.add_argument(
+        "--print-config", action="store_true", help="print what its Gazebo tags become, as a config"
+    )
     given = parser.parse_args(arguments)
+    if given.print_config:
+        print(printed_config(resources.resolve(given.file, Path.cwd()), given.config), end="")
+        return 0
     try:
         report = check(resources.resolve(given.file, Path.cwd()), given.config)
     except MujocoRosError as error:
@@ -30,11 +49,11 @@ def main(arguments: list[str]) -> int:
     errors = sum(finding.severity == "error" for finding in findings)
     warnings = sum(finding.severity == "warning" for finding in findings)
     if given.json:
-        joints = {name: role._asdict() for name, role in report.joints.items()}
-        summary = {"ok": not errors, "findings": list(map(dataclasses.asdict, findings))}
-        print(json.dumps(summary | ({"joints": joints} if joints else {})))
+        print(json.dumps({"ok": not errors} | _as_json(report)))
     else:
         for name, role in report.joints.items():
             print(f"joint '{name}': {role.kind}, as {role.reason}")
+        for note in report.became:
+            print(f"{note.tag} became {note.text}")
         print(*findings, f"{given.file}: {errors} error(s), {warnings} warning(s)", sep="\n")
     return 1 if errors else 0

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support.bases import CORNERS, WHEELBASE, Driver, car, trolley
 from support.models import mjcf, qpos_of
-from support.robots import link, two_wheeler, urdf
+from support.robots import joint, link, two_wheeler, urdf
 
 from mujoco_ros import ConfigError, Pose, RequestError
 
@@ -59,6 +59,17 @@ def test_a_car_turns_as_its_steering_angle_says(driver_of, settings, turn):
     assert angle == pytest.approx(2 * math.tan(0.3) / WHEELBASE, rel=0.02)
 
 
+def test_a_car_that_faces_along_y_drives_that_way(driver_of):
+    mount = joint("mount", "top", "base_link", "fixed").replace(
+        "<origin ", '<origin rpy="0 0 -1.5707963" '
+    )
+    driver = driver_of(car('<link name="top"/>', mount), REAR)
+    place, _ = driver.drive(2, 0.4, 0.4)
+    swing = WHEELBASE / 2 * (cmath.exp(0.8j) - 1)
+    assert abs(place - -1j * (arc(0.4, 0.4, 2) + swing)) < 0.03
+    assert abs(driver.odometry() - place) < 0.02
+
+
 def test_a_wheel_is_refused_as_a_steering_joint(driver_of):
     with pytest.raises(ConfigError, match="steering_joint_names must be hinges about"):
         driver_of(car(), REAR | {"steering_joint_names": "front_left"})
@@ -88,6 +99,15 @@ def test_a_thin_wall_stops_it_and_it_stays_on_the_ground(driver_of, write, robot
     assert np.max(poses, axis=0)[2] < 0.1
     assert poses[-1][0] > 0.78
     assert driver.drive(1, -0.5)[0].real == pytest.approx(poses[-1][0] - 0.5, abs=0.03)
+
+
+def test_it_presses_on_a_wall_with_its_most_force_until_it_is_told_to_stand(driver_of, write):
+    wall = '<geom type="plane" size="0 0 1"/><geom type="box" size="0.1 9 1" pos="0.6 0 0"/>'
+    driver = driver_of(BRICK, PLANAR, world=str(write("room.xml", mjcf(wall))))
+    for speed, force in ((0.5, 3 * 4.0), (0.0, 0.0)):
+        driver.drive(1.5, speed)
+        with driver.env.locked() as (_, data):
+            assert -data.qfrc_constraint[0] == pytest.approx(force, abs=2)
 
 
 def test_it_falls_and_its_odometry_does_not_tell_where_it_was_put(driver_of):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from mujoco_ros.model.gazebo.control_plugins import CONTROL_PLUGINS
+from mujoco_ros.model.gazebo.body_sensors import classic_force_torque
 from mujoco_ros.model.gazebo.drive_plugins import DRIVE_PLUGINS
 from mujoco_ros.model.gazebo.robot import Robot
 from mujoco_ros.model.gazebo.tag import Tag, TagError
@@ -29,6 +30,7 @@ def _built_in(plugin: Tag, robot: Robot) -> Outcome:
 PLUGINS: dict[str, Row] = {
     **{f"gz-sim-{system}-system": _built_in for system in _BUILT_IN_SYSTEMS},
     **CONTROL_PLUGINS,
+    "gazebo_ros_ft_sensor": classic_force_torque,
     **DRIVE_PLUGINS,
 }
 
