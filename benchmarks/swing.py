@@ -26,7 +26,7 @@ def desired(time: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Swing:
-    """With `interface` position the model has servos; with effort, the controller has their gains."""
+    """For a position `interface` the model has servos; else the controller has their gains."""
 
     interface: str
     rate: int

@@ -153,8 +153,8 @@ class PluginContext:
         return self._scene.sim.schedule.now_ns
 
     def read_urdf(self, path: Path | None = None) -> str | None:
-        """In `__init__`: the text of a URDF, after xacro. Without a `path`, that of the robot itself,
-        or of the file that has its model's name and lies beside it; None if there is neither."""
+        """In `__init__`: the text of a URDF, after xacro. Without a `path`, the robot's own, or
+        that of the file which has its model's name and lies beside it; None if there is neither."""
         if self._urdfs is None:
             raise StateError("read_urdf works only in a plugin's __init__; keep its result")
         return self._urdfs.read(path)
@@ -233,7 +233,10 @@ class PluginContext:
                 state: JointState(self._whole("joint", joint), quantity, slack)
                 for state, (joint, quantity, slack) in joints.items()
             },
-            [SensorState(self._whole("sensor", name), states, sign) for name, states, sign in sensors],
+            [
+                SensorState(self._whole("sensor", name), states, sign)
+                for name, states, sign in sensors
+            ],
             {name: self._whole("joint", joint) for name, joint in commands.items()},
         )
         link = ControlLink(self._scene.sim, wiring, description, peer, self.gate, self.logger)

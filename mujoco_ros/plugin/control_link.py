@@ -145,7 +145,7 @@ class ControlLink:
             self._sim.report_fault(error.with_traceback(None))
 
     def connect(self) -> None:
-        """Undoes `disconnect` or the context's `clear`, and checks that the model still has all that is wired."""
+        """Undoes `disconnect` or the context's `clear`. Raises if the model lacks what is wired."""
         self._robot.wire()
         self._sim.links.add(self._robot)
 

@@ -94,4 +94,8 @@ class JointWiring:
                 f"<ros2_control> lists joint '{model_joint}', which is no part of a robot. In"
                 " evaluation mode its state is ground truth; take it out of the block"
             )
-        self.states[f"{name}/{quantity}"] = (model_joint, quantity, overshoot_of(self._model, joint))
+        self.states[f"{name}/{quantity}"] = (
+            model_joint,
+            quantity,
+            overshoot_of(self._model, joint),
+        )

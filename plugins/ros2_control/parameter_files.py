@@ -46,7 +46,7 @@ class ParameterFile:
         self._sections = sections
 
     def own_types(self) -> dict[str, str]:
-        """Of the controllers that give their `type` among their own parameters, as for a spawner."""
+        """Of the controllers that give their `type` among their parameters, as for a spawner."""
         return {
             name: value.value
             for name, parameters in self._sections

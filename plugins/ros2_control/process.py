@@ -82,7 +82,9 @@ class ManagerProcess:
         for rule in self._settings.remappings:
             arguments += ["-r", rule]
         try:
-            self._start(["run", str(exchange), *spawn, "--ros-args", *arguments], [exchange, *copies])
+            self._start(
+                ["run", str(exchange), *spawn, "--ros-args", *arguments], [exchange, *copies]
+            )
         finally:
             for copy in copies:
                 os.close(copy)
@@ -96,16 +98,16 @@ class ManagerProcess:
         assert self._process is not None
         if (status := self._process.poll()) is not None:
             self._shared_files.remove_unused()
-            how = f"with status {status}" if status >= 0 else f"by {signal.strsignal(-status)}"
+            how = f"with status {status}" if status >= 0 else f"on signal {-status}"
             raise StateError(
                 f"{self.name} has ended {how}, and physics cannot go on without it. Its own log may"
                 " say why; reload the model to start it again"
             )
         if waited > self.timeout:
             raise StateError(
-                f"{self.name} (process {self._process.pid}) has not answered for {self.timeout:g} s;"
-                " one of its controllers may hang. Resume to wait again, raise the plugin's"
-                " `timeout`, or reload the model to start a new one"
+                f"{self.name} (process {self._process.pid}) has not answered for"
+                f" {self.timeout:g} s; one of its controllers may hang. Resume to wait again, raise"
+                " the plugin's `timeout`, or reload the model to start a new one"
             )
 
     def stop(self) -> None:

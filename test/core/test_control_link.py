@@ -11,7 +11,17 @@ import numpy as np
 import psutil
 import pytest
 from support.models import mjcf
-from support.peer import SHOW, START, STATES, TICK, Peer, block, compile_peer, imu_block, sensor_block
+from support.peer import (
+    SHOW,
+    START,
+    STATES,
+    TICK,
+    Peer,
+    block,
+    compile_peer,
+    imu_block,
+    sensor_block,
+)
 from support.robots import pendulum, two_wheeler
 from support.waiting import wait_until
 
@@ -132,7 +142,7 @@ def test_step_hooks_run_once_for_a_step_that_waits(make_env, arm, peer):
     HOOKS.clear()
     peer.tell("dawdle")
     make_env(arm, MujocoPlugins=[peer.plugin(), {"type": f"{__name__}:CountsSteps"}]).step(50)
-    assert HOOKS == [n * 2_000_000 for n in range(50)]
+    assert [n * 2_000_000 for n in range(50)] == HOOKS
 
 
 def test_a_joint_follows_each_switch_and_holds_when_it_is_let_go(linked, peer):
@@ -281,7 +291,9 @@ def test_each_entity_has_its_own_and_takes_it_along(make_env, arm, make_peer):
         env.step(50)
 
 
-def test_sensors_are_placed_by_the_description_and_read_as_on_hardware(make_env, write, peer, caplog):
+def test_sensors_are_placed_by_the_description_and_read_as_on_hardware(
+    make_env, write, peer, caplog
+):
     wrench = sensor_block("wrench", force="xyz", torque="xyz")
     tag = '<gazebo reference="j"><sensor name="wrench" type="force_torque"/></gazebo>'
     sensors = imu_block("imu", "arm") + wrench + imu_block("nowhere")
@@ -315,7 +327,9 @@ def test_a_sensor_has_the_noise_that_every_reader_gets(make_env, write, peer):
 
 
 def test_an_mjcf_starts_at_the_initial_value_unless_it_is_placed(make_env, write, peer):
-    initial = '<state_interface name="position"><param name="initial_value">0.7</param></state_interface>'
+    initial = (
+        '<state_interface name="position"><param name="initial_value">0.7</param></state_interface>'
+    )
     urdf = write("other.urdf", pendulum(extra=block("j", interfaces=initial)))
     model, plugins = mjcf(HINGE), [peer.plugin(description=str(urdf))]
     env = make_env(model, MujocoPlugins=plugins)
@@ -345,7 +359,9 @@ def test_evaluation_mode_gives_no_force_without_an_actuator_and_no_ground_truth(
 
 
 def test_a_drive_controller_lets_the_robot_float(make_env, write, peer):
-    robot = write("base.urdf", two_wheeler().replace("</robot>", block("left", "right") + "</robot>"))
+    robot = write(
+        "base.urdf", two_wheeler().replace("</robot>", block("left", "right") + "</robot>")
+    )
     file = write("c.yaml", "drive:\n  ros__parameters:\n    left_wheel_names: [left]\n")
     with make_env(robot, MujocoPlugins=[peer.plugin(parameters=str(file))]).locked() as (model, _):
         assert model.nv == 8

@@ -154,7 +154,9 @@ def test_the_spawner_and_switches_among_interfaces_work_while_paused(start, laun
     manager.load("effort_controller")
     manager.switch(["effort_controller"], ["position_controller"])
     pushed = pytest.approx(2.5)
-    command(client, "/effort_controller", [2.5] * 6, lambda: client.step(0).joints.effort[1] == pushed)
+    command(
+        client, "/effort_controller", [2.5] * 6, lambda: client.step(0).joints.effort[1] == pushed
+    )
 
 
 def test_the_gripper_moves_its_mimic_and_the_wrist_feels_the_hand(start):
@@ -174,7 +176,9 @@ def test_the_base_drives_and_its_odometry_starts_afresh_after_a_rewind(start):
     publisher = client.node.create_publisher(TwistStamped, "/base_controller/cmd_vel", 1)
     twist = TwistStamped()
     twist.twist.linear.x, twist.twist.angular.z = 0.3, 0.4
-    step_until(client, lambda: positions(client, ["left_wheel"])[0] > 6, lambda: publisher.publish(twist))
+    step_until(
+        client, lambda: positions(client, ["left_wheel"])[0] > 6, lambda: publisher.publish(twist)
+    )
     imu = latest(client, Imu, "/imu_broadcaster/imu")
     assert imu.angular_velocity.z == pytest.approx(0.4, rel=0.05)
     assert imu.linear_acceleration.z == pytest.approx(9.81, rel=0.05)
@@ -190,7 +194,13 @@ def test_the_base_drives_and_its_odometry_starts_afresh_after_a_rewind(start):
 
 
 def test_a_tag_starts_one_manager_for_each_entity(serve, write):
-    write("controllers.yaml", CONTROLLERS.replace("forward:", "    forward: {type: forward_command_controller/ForwardCommandController}\nforward:"))
+    write(
+        "controllers.yaml",
+        CONTROLLERS.replace(
+            "forward:",
+            "    forward: {type: forward_command_controller/ForwardCommandController}\nforward:",
+        ),
+    )
     tag = '<plugin filename="gz_ros2_control-system"><parameters>controllers.yaml</parameters></plugin>'
     robot = str(write("arm.urdf", pendulum(extra=f"{block('j')}<gazebo>{tag}</gazebo>")))
     entities = {
@@ -223,7 +233,9 @@ def test_an_mjcf_takes_its_description_from_the_topic_and_turns_a_transmission(s
 
 def test_a_gpio_holds_what_is_written_until_a_reset(serve, write, plugin):
     """It has the name of a joint's interface, so that the joint state broadcaster shows it."""
-    initial = '<state_interface name="position"><param name="initial_value">7</param></state_interface>'
+    initial = (
+        '<state_interface name="position"><param name="initial_value">7</param></state_interface>'
+    )
     gpio = f'<gpio name="j"><command_interface name="position"/>{initial}</gpio>'
     urdf = pendulum(extra=block("hinge", more=gpio, interfaces=COMMANDS + STATES))
     urdf = urdf.replace('<joint name="j" type', '<joint name="hinge" type')
@@ -259,7 +271,7 @@ def test_a_crashed_manager_pauses_the_simulation_and_leaves_nothing(serve, write
     client.ok(srv.SetPause, "set_pause", paused=False)
     process.kill()
     client.until(lambda: client.info().paused)
-    assert "/controller_manager has ended by Killed" in client.process.output
+    assert "/controller_manager has ended on signal 9" in client.process.output
     assert [file for file in files if file.exists()] == []
 
 

@@ -8,8 +8,8 @@ to have its tag left out.
 import re
 from collections.abc import Callable
 
-from mujoco_ros.model.gazebo.control_plugins import CONTROL_PLUGINS
 from mujoco_ros.model.gazebo.body_sensors import classic_force_torque
+from mujoco_ros.model.gazebo.control_plugins import CONTROL_PLUGINS
 from mujoco_ros.model.gazebo.drive_plugins import DRIVE_PLUGINS
 from mujoco_ros.model.gazebo.robot import Robot
 from mujoco_ros.model.gazebo.tag import Tag, TagError

@@ -120,8 +120,8 @@ using Numbers = std::vector<double>;
 using JointTuple = std::tuple<int, int, double, double, double>;
 using SensorTuple = std::tuple<int, int, bool, double, std::uint64_t, Numbers, Numbers>;
 
-void Wire(Link& link, const std::vector<JointTuple>& joints, const std::vector<SensorTuple>& sensors,
-          std::vector<int> commanded, int stage) {
+void Wire(Link& link, const std::vector<JointTuple>& joints,
+          const std::vector<SensorTuple>& sensors, std::vector<int> commanded, int stage) {
   link.Wire({Structs<JointReading>(joints), Structs<SensorReading>(sensors)}, std::move(commanded),
             stage);
 }

@@ -23,7 +23,8 @@ void Link::Wire(Readings readings, std::vector<int> joints, int stage) {
 std::optional<Request> Link::Due(const Moment& now, bool may_tick) const {
   if (is_waiting()) return std::nullopt;
   if (now.stamp_ns < posted_at_.stamp_ns) return Request::kStart;  // Controllers remember stamps.
-  if (owed_ != Request::kStart && may_tick && now.episode_ns >= next_tick_ns_) return Request::kTick;
+  if (owed_ != Request::kStart && may_tick && now.episode_ns >= next_tick_ns_)
+    return Request::kTick;
   return owed_;
 }
 
