@@ -103,7 +103,7 @@ void LockstepManager::StartControllers() {
     for (SimulatedSystem* system : resources_->systems()) system->StartAfresh();
   };
   if (std::exchange(has_started_, true)) {
-    Restart(*manager_, loaded_anew_, reset_hardware);
+    Restart(*manager_, reset_hardware);
   } else {
     reset_hardware();
     Spawn(*manager_, spawn_);

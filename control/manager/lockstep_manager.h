@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -47,7 +46,6 @@ class LockstepManager {
 
   exchange::ManagerEnd& end_;
   std::vector<std::string> spawn_;
-  std::set<std::string> loaded_anew_;
   RobotValues robot_;
   std::shared_ptr<rclcpp::Executor> executor_;
   SimulatedResources* resources_ = nullptr;  // The manager owns them.

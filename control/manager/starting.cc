@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -17,6 +18,7 @@ namespace {
 using controller_manager::ControllerManager;
 using lifecycle_msgs::msg::State;
 using Names = std::vector<std::string>;
+using Parameters = std::vector<rclcpp::Parameter>;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kSwitchTimeout{30};
@@ -30,31 +32,31 @@ Names InState(const ControllerManager& manager, std::uint8_t state) {
   return names;
 }
 
-bool Configure(ControllerManager& manager, const std::string& name) {
-  return manager.configure_controller(name) == controller_interface::return_type::OK;
-}
-
-void LoadAndConfigure(ControllerManager& manager, const std::string& name) {
+// `parameters` replace those of its files, which may have been changed while it ran.
+void LoadAndConfigure(ControllerManager& manager, const std::string& name,
+                      const Parameters& parameters = {}) {
   const auto controller = manager.load_controller(name);
   if (!controller) throw std::runtime_error("controller '" + name + "' could not be loaded");
-  SetClock(*controller->get_node()->get_clock(), manager.now().nanoseconds());
-  if (!Configure(manager, name)) {
+  const auto node = controller->get_node();
+  SetClock(*node->get_clock(), manager.now().nanoseconds());
+  for (const rclcpp::Parameter& parameter : parameters) {
+    rclcpp::Parameter present;
+    if (node->get_parameter(parameter.get_name(), present) && present != parameter) {
+      node->set_parameter(parameter);
+    }
+  }
+  if (manager.configure_controller(name) != controller_interface::return_type::OK) {
     throw std::runtime_error("controller '" + name + "' could not be configured");
   }
 }
 
-void ConfigureAnew(ControllerManager& manager, const std::string& name,
-                   std::set<std::string>& loaded_anew) {
-  if (loaded_anew.count(name) == 0) {
-    if (Configure(manager, name)) return;
-    loaded_anew.insert(name);
-    RCLCPP_WARN(manager.get_logger(),
-                "Controller '%s' cannot be configured twice. It is loaded anew at each reset, with "
-                "the parameters of its files.",
-                name.c_str());
+Parameters ParametersOf(const rclcpp_lifecycle::LifecycleNode& node) {
+  Parameters parameters;
+  for (const std::string& name : node.list_parameters({}, 0).names) {
+    rclcpp::Parameter parameter;
+    if (node.get_parameter(name, parameter)) parameters.push_back(parameter);
   }
-  manager.unload_controller(name);
-  LoadAndConfigure(manager, name);
+  return parameters;
 }
 
 void Switch(ControllerManager& manager, const Names& start, const Names& stop) {
@@ -68,7 +70,7 @@ void Switch(ControllerManager& manager, const Names& start, const Names& stop) {
 }
 
 // A controller aborts its goal when it is deactivated, but tells the client only from a wall timer.
-// A new configuration would replace the action server before that, and leave the client waiting.
+// Unloading would end its action server before that, and leave the client waiting.
 void AwaitTimers(rclcpp::CallbackGroup& group) {
   const auto deadline = Clock::now() + kLongestTimer;
   std::vector<rclcpp::TimerBase::SharedPtr> timers;
@@ -96,18 +98,20 @@ void Spawn(ControllerManager& manager, const Names& names) {
   Switch(manager, names, {});
 }
 
-void Restart(ControllerManager& manager, std::set<std::string>& loaded_anew,
-             const std::function<void()>& while_inactive) {
+void Restart(ControllerManager& manager, const std::function<void()>& while_inactive) {
   const std::scoped_lock lock(ServicesMutex(manager));
   const Names active = InState(manager, State::PRIMARY_STATE_ACTIVE);
   Switch(manager, {}, active);
   while_inactive();
+  std::map<std::string, Parameters> parameters;
   for (const auto& controller : manager.get_loaded_controllers()) {
-    AwaitTimers(*controller.c->get_node()->get_node_base_interface()->get_default_callback_group());
+    const auto node = controller.c->get_node();
+    AwaitTimers(*node->get_node_base_interface()->get_default_callback_group());
+    parameters[controller.info.name] = ParametersOf(*node);
   }
-  for (const std::string& name : InState(manager, State::PRIMARY_STATE_INACTIVE)) {
-    ConfigureAnew(manager, name, loaded_anew);
-  }
+  const Names configured = InState(manager, State::PRIMARY_STATE_INACTIVE);
+  for (const std::string& name : configured) manager.unload_controller(name);
+  for (const std::string& name : configured) LoadAndConfigure(manager, name, parameters[name]);
   Switch(manager, active, {});
 }
 

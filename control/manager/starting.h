@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,10 +13,10 @@ namespace mujoco_ros::control {
 // Loads and configures these controllers, and activates them together.
 void Spawn(controller_manager::ControllerManager& manager, const std::vector<std::string>& names);
 
-// Deactivates the active controllers, configures them and the inactive ones anew, and activates
-// them again. Only a new configuration clears such things as odometry.
-// One that cannot be configured twice joins `loaded_anew`, and is unloaded and loaded instead.
-void Restart(controller_manager::ControllerManager& manager, std::set<std::string>& loaded_anew,
+// Replaces each controller that is active or inactive by a new one with the same parameters, in the
+// same state. Nothing less clears all that it remembers: diff_drive_controller keeps its wheels'
+// last positions even through a cleanup.
+void Restart(controller_manager::ControllerManager& manager,
              const std::function<void()>& while_inactive);
 
 }  // namespace mujoco_ros::control

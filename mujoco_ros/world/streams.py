@@ -15,10 +15,12 @@ def with_stream(
     Controls are linear in those, so the plan for one unit of each gives their factors.
     """
     zeros = [nan if isnan(value) else 0.0 for value in command]
-    offsets = plan_for(JointTarget(*zeros)).controls
+    zero = JointTarget(*zeros)
+    offsets = plan_for(zero).controls
     units = [
-        plan_for(JointTarget(*zeros[:part], zeros[part] + 1, *zeros[part + 1 :]))
-        for part in range(len(zeros))
+        plan_for(zero._replace(position=zero.position + 1)),
+        plan_for(zero._replace(velocity=zero.velocity + 1)),
+        plan_for(zero._replace(effort=zero.effort + 1)),
     ]
     controls = [
         (address, offset, [dict(unit.controls)[address] - offset for unit in units])
@@ -26,7 +28,7 @@ def with_stream(
     ]
     parts = sum(1 << part for part, value in enumerate(command) if not isnan(value))
     # A motor has no law for a velocity of zero, but needs one for the velocities to come.
-    plan = plan_for(JointTarget(*(zero + 1 for zero in zeros)))
+    plan = plan_for(JointTarget(*(value + 1 for value in zeros)))
     return plan._replace(stream=Stream(joint, parts, speed, controls))
 
 

@@ -36,7 +36,7 @@ class ParameterFile:
             sections = list(_sections(root)) if isinstance(root, yaml.MappingNode) else []
         except (OSError, UnicodeDecodeError, RecursionError, yaml.YAMLError) as error:
             raise ConfigError(f"parameters: cannot read {path}: {error}") from None
-        if not sections:
+        if root is None or not sections:
             raise ConfigError(
                 f"parameters: {path} has no `{_PARAMETERS}`; it should begin like"
                 f" `controller_manager: {{{_PARAMETERS}: {{update_rate: 100}}}}`"

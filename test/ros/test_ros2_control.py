@@ -11,13 +11,14 @@ from control_msgs.action import FollowJointTrajectory, ParallelGripperCommand
 from geometry_msgs.msg import TwistStamped, WrenchStamped
 from mujoco_ros_msgs import srv
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters, SetParameters
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray, String
 from support.control import Manager, missing, program, trajectory
 from support.models import ROOT, mjcf
 from support.peer import COMMANDS, STATES, block
 from support.robots import pendulum
-from support.ros import LATCHED, server_command, stamp
+from support.ros import LATCHED, parameters, server_command, stamp
 from support.waiting import wait_until
 
 LACKING = missing(
@@ -58,8 +59,8 @@ def start(connect, launch):
 
 @pytest.fixture
 def plugin(write):
-    parameters = str(write("controllers.yaml", CONTROLLERS))
-    return {"type": "ros2_control", "parameters": parameters, "spawn": ["states", "forward"]}
+    file = str(write("controllers.yaml", CONTROLLERS))
+    return {"type": "ros2_control", "parameters": file, "spawn": ["states", "forward"]}
 
 
 def positions(client, names=JOINTS):
@@ -120,10 +121,11 @@ def test_a_trajectory_repeats_bit_for_bit_after_a_reset_and_a_rewind(start):
 def test_a_reset_aborts_the_goal_and_the_arm_stays_where_it_was_put(start):
     client = start(ARM)
     goal = client.goal(*FOLLOW, trajectory=trajectory(JOINTS, GOAL))
+    outcome = goal.get_result_async()
     client.step(250)
     state, halfway = client.ok(srv.SaveState, "save_state").state, positions(client)
     reset(client)
-    assert client.outcome(goal).status == GoalStatus.STATUS_ABORTED
+    assert client.result(outcome).status == GoalStatus.STATUS_ABORTED
     client.step(500)
     assert positions(client) == pytest.approx(START, abs=1e-4)
     client.ok(srv.RestoreState, "restore_state", state=state)
@@ -187,7 +189,11 @@ def test_the_base_drives_and_its_odometry_starts_afresh_after_a_rewind(start):
     true = client.ok(srv.GetBodyState, "get_body_state", name="base_link").state.pose.pose.position
     assert odometry.x > 0.3
     assert (odometry.x, odometry.y) == pytest.approx((true.x, true.y), abs=0.02)
+    tuned = parameters({"cmd_vel_timeout": 2.0})
+    client.call(SetParameters, "/base_controller/set_parameters", parameters=tuned)
     reset(client, rewind_clock=True)
+    kept = client.call(GetParameters, "/base_controller/get_parameters", names=["cmd_vel_timeout"])
+    assert kept.values[0].double_value == 2
     afresh = latest(client, Odometry, "/base_controller/odom")
     assert afresh.pose.pose.position.x == pytest.approx(0, abs=1e-3)
     assert stamp(afresh) <= client.now()
