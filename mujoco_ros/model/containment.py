@@ -19,6 +19,7 @@ from mujoco_ros.model import failures
 PROGRESS = "progress: "  # A line that a child prints with this start goes to the log.
 _CHILDREN = Path(__file__).with_name("children")
 _log = logging.getLogger("mujoco_ros")
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MUJOCO_GL": "disable"}
 _WATCH_SECONDS = 0.01
 _OUT_OF_MEMORY = ("bad_alloc", "MemoryError", "allocate")
 
@@ -53,7 +54,7 @@ class _Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._printed,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MUJOCO_GL": "disable"},
+                env=os.environ | _ENVIRONMENT,
                 start_new_session=True,  # Ctrl-C at the terminal is for the parent to act on.
             )
         except BaseException:

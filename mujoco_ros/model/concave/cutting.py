@@ -5,7 +5,7 @@ That is exact for walls, floors and furniture, and needs no closed surface.
 
 import heapq
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -90,15 +90,21 @@ def _split(piece: _Piece, probe: int | None, gauge: Gauge) -> list[Floats]:
     return next(pieces for pieces in _ways_to_split(piece, probe, gauge) if len(pieces) > 1)
 
 
-def cut(triangles: Floats, gauge: Gauge, most: int) -> list[Hull] | None:
-    """Hulls that hold all of the surface. None if that takes more than `most`."""
+def cut(
+    triangles: Floats, gauge: Gauge, most: int, report: Callable[[float], None]
+) -> list[Hull] | None:
+    """Hulls that hold all of the surface. None if that takes more than `most`.
+
+    `report` is told the share that is done.
+    """
+    area, area_done = normals_and_areas(triangles)[1].sum(), 0.0
     numbers = itertools.count()
     waiting: list[_Piece] = []
     done: list[Hull] = []
     new = [triangles]
     while len(done) + len(waiting) + len(new) <= most:
         for each in new:
-            hull = gauge.hull(each.reshape(-1, 3))
+            hull = gauge.hull(each)
             heapq.heappush(waiting, _Piece((-hull.size, next(numbers)), each, hull))
         if not waiting:
             return done
@@ -107,6 +113,8 @@ def cut(triangles: Floats, gauge: Gauge, most: int) -> list[Hull] | None:
         is_tiny = piece.hull.size < 2 * gauge.tolerance
         if is_tiny or (probe is None and not gauge.spans_free_space(piece.hull)):
             done.append(piece.hull)
+            area_done += normals_and_areas(piece.triangles)[1].sum()
+            report(area_done / area)
         else:
             new = _split(piece, probe, gauge)
     return None
@@ -130,7 +138,7 @@ def _joined(one: Hull, other: Hull, gauge: Gauge) -> Hull | None:
     return both if gauge.fits(both) else None
 
 
-def join(hulls: list[Hull], gauge: Gauge) -> list[Hull]:
+def join(hulls: list[Hull], gauge: Gauge, report: Callable[[float], None]) -> list[Hull]:
     """From the largest down, each takes in its neighbours for as long as it still fits."""
     hulls = sorted(hulls, key=lambda hull: -hull.size)
     boxes = np.array([(hull.low, hull.high) for hull in hulls])
@@ -150,4 +158,5 @@ def join(hulls: list[Hull], gauge: Gauge) -> list[Hull]:
                     hull, has_grown, is_left[other] = both, True, False
                     boxes[own] = hull.low, hull.high
         joined.append(hull)
+        report(1 - is_left.mean())
     return joined

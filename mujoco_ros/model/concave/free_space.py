@@ -16,13 +16,15 @@ _STAR = np.array([way for way in itertools.product((-1.0, 0.0, 1.0), repeat=3) i
 _STAR = _STAR[np.abs(_STAR).sum(axis=1) != 2]  # Along the axes and through the corners of a cube.
 _SKEW = np.array([[1, 0.013, -0.007], [-0.013, 1, 0.011], [0.007, -0.011, 1]])  # To miss edges.
 _WAYS = _STAR @ _SKEW / np.linalg.norm(_STAR @ _SKEW, axis=1, keepdims=True)
-_WALL = 25  # In tolerances. A hollow that is no wider counts as the inside of a wall.
+_PARALLEL = 0.8  # The cosine between two faces of a wall.
+WALL = 25  # In tolerances. A hollow that is no wider counts as the inside of a wall.
 
 
 class FreeSpace:
     """Holds the triangles in a model of their own, at which MuJoCo casts rays."""
 
-    def __init__(self, triangles: Floats, tolerance: float) -> None:
+    def __init__(self, triangles: Floats, tolerance: float, is_solid: bool) -> None:
+        self._is_solid = is_solid
         self._triangles = triangles
         self._low = triangles.min(axis=1).T.copy()
         self._high = triangles.max(axis=1).T.copy()
@@ -62,16 +64,17 @@ class FreeSpace:
         return not self._is_near(point, clearance)
 
     def _is_in_solid(self, is_hit: NDArray[np.bool_]) -> bool:
-        """By the last rays: it is enclosed, or within a wall that lacks a top or a bottom."""
-        distances, thickest = self._distances, _WALL * self._tolerance
-        is_back = is_hit & ((self._normals.reshape(-1, 3) * _WAYS).sum(axis=1) > 0)
-        backs, hits = np.count_nonzero(is_back), np.count_nonzero(is_hit)
-        if hits == len(_WAYS) and (backs == hits or np.sort(distances)[hits // 2] < thickest):
-            return True
-        if backs < len(_WAYS) / 2 or backs < 0.75 * hits:
+        """By the last rays. An open surface has only walls: back faces close to one another."""
+        normals = self._normals.reshape(-1, 3)
+        is_back = is_hit & ((normals * _WAYS).sum(axis=1) > 0)
+        backs = np.count_nonzero(is_back)
+        if backs < len(_WAYS) / 2:
             return False
-        spans = (distances + distances[::-1])[is_back & is_back[::-1]]  # Of opposite rays.
-        return bool((spans < thickest).any())
+        if self._is_solid and backs == len(_WAYS):
+            return True
+        is_between = is_back & is_back[::-1] & ((normals * normals[::-1]).sum(axis=1) < -_PARALLEL)
+        spans = self._distances + self._distances[::-1]  # The ways are in opposite pairs.
+        return bool((spans[is_between] < WALL * self._tolerance).any())
 
     def _is_near(self, point: Floats, reach: float) -> bool:
         """Whether the surface comes within `reach`. Unlike rays, this misses no edge."""

@@ -11,6 +11,7 @@ from mujoco_ros.model.concave.hull import Hull
 from mujoco_ros.model.concave.triangles import (
     Floats,
     Ints,
+    enclosed_volume,
     normals_and_areas,
     open_edges,
     overlapping,
@@ -25,6 +26,7 @@ _SPACING = 20  # In tolerances: of the probes on large triangles.
 _CORNER_AREA = 50  # In square tolerances. Larger triangles have probes near their corners.
 _MOST_SCATTERED = 20_000
 _FACETS = 8
+_EDGES = 64  # The most of a flat piece that get probes.
 _CLEARANCE = 0.8  # The share of its height that a probe must have free around it.
 
 
@@ -59,7 +61,8 @@ class Gauge:
 
     def __init__(self, triangles: Floats, tolerance: float) -> None:
         self.tolerance = tolerance
-        self._space = FreeSpace(triangles, tolerance)
+        self.is_solid = enclosed_volume(triangles, GRAIN * tolerance) > 0
+        self._space = FreeSpace(triangles, tolerance, self.is_solid)
         normals = normals_and_areas(triangles)[0]
         plane_areas = areas_of_planes(triangles, tolerance) / tolerance**2
         spots, owners = _spots(triangles, tolerance)
@@ -75,8 +78,16 @@ class Gauge:
         self._may_be_free = np.ones(len(self._points), bool)
         self._columns = self._points.T.copy()
 
-    def hull(self, points: Floats) -> Hull:
-        return Hull(points, THICKNESS * self.tolerance)
+    def hull(self, triangles: Floats) -> Hull:
+        """A flat piece gets probes of its own around its edges: it may be one face of a doorway."""
+        hull = Hull(triangles.reshape(-1, 3), THICKNESS * self.tolerance)
+        if hull.is_flat:
+            middles, outward, lengths = open_edges(triangles, GRAIN * self.tolerance)
+            beside = (middles + 1.1 * self.tolerance * outward)[
+                np.argsort(-lengths, kind="stable")[:_EDGES]
+            ]
+            hull.outside = beside[[self.is_free(point) for point in beside]]
+        return hull
 
     def buried_probe(self, hull: Hull) -> int | None:
         """Of the probes in free space that the hull holds, the one with the most merit."""
@@ -96,6 +107,8 @@ class Gauge:
         return self._space.holds(point, self.tolerance)
 
     def spans_free_space(self, hull: Hull) -> bool:
+        if len(hull.within(hull.outside)):
+            return True
         return any(map(self.is_free, hull.below_facets(_FACETS, self.tolerance / 2)))
 
     def fits(self, hull: Hull) -> bool:

@@ -7,6 +7,7 @@ cameras and lasers do not see.
 from collections.abc import Iterable
 
 import mujoco
+import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.model.concave.meshes import Meshes, is_convex
@@ -21,9 +22,12 @@ _MESH = mujoco.mjtGeom.mjGEOM_MESH
 _SHELL = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
 _INHERITED = (
     *("pos", "quat", "rgba", "contype", "conaffinity", "condim", "priority"),
-    *("friction", "solmix", "solref", "solimp", "margin", "gap"),
+    *("friction", "solref", "solimp", "margin", "gap"),
 )
 _ORIENTATION = ("type", "axisangle", "xyaxes", "zaxis", "euler")
+_DEFAULT_SOLREF = (0.02, 1.0)
+_STIFF_SOLREF = (0.002, 1.0)  # Averaged with the default, it gives half as far.
+_CONTAINER = 3.0  # In m. A larger mesh may be a floor, on which casters must stay soft.
 _CONVEX = 0.01  # In tolerances. A mesh with no deeper dent is not looked into.
 
 
@@ -55,6 +59,12 @@ def _add_part(whole: mujoco.MjsGeom, number: int, mesh: str) -> None:
         setattr(part.alt, field, getattr(whole.alt, field))
     if whole.frame is not None:
         part.set_frame(whole.frame)
+
+
+def _stiffen(geom: mujoco.MjsGeom) -> None:
+    """MuJoCo's default contacts give by centimetres, so a falling thing would pass a thin wall."""
+    if tuple(geom.solref) == _DEFAULT_SOLREF:
+        geom.solref = _STIFF_SOLREF
 
 
 def _show_surface(spec: mujoco.MjSpec, geoms: list[mujoco.MjsGeom], triangles: Floats) -> None:
@@ -107,7 +117,9 @@ def decompose(
                 f"mesh '{name}' is too intricate for {limits.CONVEX_PARTS} convex parts, so it"
                 f" collides to within {100 * tolerance:.2g} cm only; split or simplify it"
             )
-        if len(parts) > 1:
-            _replace(spec, users[name], parts)
-            if meshes.is_hull(spec.mesh(name)):
-                _show_surface(spec, users[name], concave[name])
+        if np.linalg.norm(np.ptp(concave[name], axis=(0, 1))) < _CONTAINER:
+            for geom in users[name]:
+                _stiffen(geom)
+        _replace(spec, users[name], parts)
+        if meshes.is_hull(spec.mesh(name)):
+            _show_surface(spec, users[name], concave[name])

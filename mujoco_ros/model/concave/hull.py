@@ -11,6 +11,7 @@ class Hull:
 
     def __init__(self, points: Floats, thickness: float) -> None:
         self.thickness = thickness
+        self.outside: Floats = np.empty((0, 3))  # Free points beside the sheets that it stands for.
         centred = points - points.mean(axis=0)
         axes = np.linalg.eigh(centred.T @ centred)[1].T
         self.longest_axis: Floats = axes[2]
@@ -43,4 +44,6 @@ class Hull:
         return np.asarray(self._facets[largest].mean(axis=1) - depth * self._planes[largest, :3])
 
     def joined(self, other: "Hull") -> "Hull":
-        return Hull(np.vstack([self.points, other.points]), self.thickness)
+        both = Hull(np.vstack([self.points, other.points]), self.thickness)
+        both.outside = np.vstack([self.outside, other.outside])
+        return both

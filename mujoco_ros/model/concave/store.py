@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mujoco_ros.model.urdf import mesh_store
 
-_RECIPE = b"convex parts 1"  # Change it when the parts change.
+_RECIPE = b"convex parts 2"  # Change it when the parts change.
 _COARSEST = 0.015  # In m.
 _SHARE = 0.005  # Of the diagonal of a smaller mesh.
 

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from mujoco_ros.model.urdf.surfaces import volume
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
@@ -46,6 +48,13 @@ def edge_uses(faces: Ints) -> Ints:
     """How many triangles share each edge, as (n, 3). In a closed surface, two do."""
     edges = edge_numbers(faces)
     return np.bincount(edges.ravel())[edges]
+
+
+def enclosed_volume(triangles: Floats, grain: float) -> float:
+    """It is 0 if they are open, and negative if they face inward."""
+    if (edge_uses(faces_of(triangles, grain)) == 1).any():
+        return 0.0
+    return volume(triangles - triangles[0, 0])
 
 
 def open_edges(triangles: Floats, grain: float) -> tuple[Floats, Floats, Floats]:
