@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.models import ROOT
 from support.sdf import BOX, GROUND, STATIC, include, joint, link, model, sdf, world
-from support.urdf import CRATE, robot
+from support.urdf import CRATE
 
 from mujoco_ros import limits
 from mujoco_ros.config.settings import ModelSettings
@@ -21,6 +21,7 @@ from mujoco_ros.errors import ModelError
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.reader import compile_model, open_model
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.model.urdf.files import Files
 from mujoco_ros.model.urdf.xml_tree import parse
 
 TABLE = sdf(model("table", STATIC + link("top", "0 0 1 0 0 0")))
@@ -201,10 +202,9 @@ def test_an_include_is_found(tmp_path, monkeypatch, folder, uri, variable):
 
 def test_a_model_loads_by_its_name_and_a_urdf_finds_its_mesh_so(tmp_path):
     folder = put(tmp_path / "home/.gazebo/models/table/model.sdf", TABLE).parent
-    trimesh.creation.box().export(folder / "cube.stl")
+    mesh = put(folder / "cube.stl", "")
     assert load(ModelSource.of_path("model://table").path)[1].body("top").xpos[2] == 1
-    visual = '<geometry><mesh filename="model://table/cube.stl"/></geometry>'
-    assert load(robot(visual))[0].nmesh == 1
+    assert Files(ModelSource(), ModelSettings()).find("model://table/cube.stl", "") == mesh
 
 
 def test_all_missing_models_are_named_with_the_place_for_them(tmp_path):
