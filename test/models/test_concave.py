@@ -7,7 +7,10 @@ import mujoco
 import numpy as np
 import pytest
 import trimesh
+from support import sdf
+from support.bases import Driver
 from support.reading import compiled
+from support.robots import two_wheeler
 
 from mujoco_ros import ModelError, limits
 from mujoco_ros.errors import UnknownNameError
@@ -143,6 +146,24 @@ def test_a_house_keeps_its_door_its_walls_and_its_floor(triangles):
         assert ray(model, (x, y, 1), (0, 0, -1), COLLIDING) == pytest.approx(1, abs=5e-4)
         assert ray(model, (x, y, 1), (0, 1, 0), COLLIDING) == pytest.approx(3.9 - y, abs=1e-3)
     assert model.ngeom <= 20
+
+
+def test_a_robot_drives_through_the_door_of_a_house_and_stops_at_its_wall(write, make_env):
+    write("house.stl", stl(house()))
+    shape = "<geometry><mesh><uri>house.stl</uri></mesh></geometry>"
+    building = sdf.model("house", sdf.STATIC + sdf.link("walls", geometry=shape))
+    physics = "<physics><max_step_size>0.002</max_step_size></physics>"
+    scenery = write("house.sdf", sdf.world(physics + sdf.GROUND + building))
+    plugin = {"type": "diff_drive", "left_wheel_names": ["left"], "right_wheel_names": ["right"]}
+    env = make_env(
+        write("rover.urdf", two_wheeler()),
+        MujocoPlugins=[plugin | {"cmd_vel_timeout": 0}],
+        render_offscreen=False,
+        **{"model.world": str(scenery), "model.pose": "-7 0 0.05"},
+    )
+    driver = Driver(env)
+    assert driver.drive(6, 0.5, 0, 0)[0] == pytest.approx(-4, abs=0.1)
+    assert 5.5 < driver.drive(21, 0.5, 0, 0)[0].real < 5.9
 
 
 def test_a_sealed_room_stays_hollow():
