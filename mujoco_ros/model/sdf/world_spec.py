@@ -55,6 +55,7 @@ def _set_view(spec: mujoco.MjSpec, world: World) -> None:
     spec.visual.map.znear = _NEAREST / extent
     spec.visual.map.zfar = max(_FARTHEST / extent, 4)
     spec.visual.map.shadowclip = 1.5
+    spec.visual.quality.shadowsize = 2048
     spec.visual.global_.azimuth = 120
     spec.visual.global_.elevation = -35
 
