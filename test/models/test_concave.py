@@ -119,6 +119,15 @@ def test_a_urdf_without_visuals_shows_the_true_surface(write, glob):
     assert ray(model, (0, 0, 1), (0, 0, -1), COLLIDING) == pytest.approx(0.996, abs=1e-4)
 
 
+def test_a_jointed_model_of_an_sdf_world_is_decomposed_when_asked(write):
+    shape = "<geometry><mesh><uri>tub.stl</uri><scale>2 -2 2</scale></mesh></geometry>"
+    cart = sdf.link("bin", geometry=shape) + sdf.link("handle", "1 0 0 0 0 0")
+    cart += sdf.joint("hinge", "revolute", "bin", "handle")
+    source = ModelSource(write("cart.sdf", sdf.world(sdf.model("cart", cart))))
+    model, _ = compiled(source, decompose=["cart/bin"])
+    assert (model.geom_contype[model.geom_bodyid == model.body("cart/bin").id] != 0).sum() == 5
+
+
 def test_a_glob_that_matches_nothing_lists_the_names(write):
     with pytest.raises(UnknownNameError, match=r"model.decompose: 'cube' .* has .*tub.stl"):
         compiled(ModelSource(write("bin.xml", BIN_MJCF)), decompose=["bin", "cube"])
