@@ -53,7 +53,7 @@ class JointStateTopic:
         fields = ("position", "velocity", "effort") if self._effort else ("position", "velocity")
         for field, mark in zip(fields, MARKS, strict=False):
             setattr(message, field, [mark] * count)
-        return PreparedMessage(self._publisher, message, count, len(fields))
+        return PreparedMessage(self._publisher, message, [count] * len(fields))
 
     def _publish(self) -> None:
         message = self._message = self._message or self._prepare()

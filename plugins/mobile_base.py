@@ -9,6 +9,7 @@ import mujoco
 from mujoco_ros import Access, RequestError, Stage, Transform, messages
 from mujoco_ros_plugins import odometry_frames
 from mujoco_ros_plugins.motion import Limits, Motion
+from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, setting
 
@@ -109,6 +110,7 @@ class MobileBase(RebindingPlugin):
         if config.enable_odom:
             topic = config.resolve(config.odom_topic)
             self._odom = ros.publisher("nav_msgs/msg/Odometry", topic, access=Access.OPEN)
+            self._odometry: PreparedMessage | None = None
             context.every(rate, self._publish_odometry, needs=Stage.STATE, publishes=[self._odom])
         if config.enable_odom_tf:
             self._tf = ros.tf_publisher([self._frames], access=Access.OPEN)
@@ -203,16 +205,23 @@ class MobileBase(RebindingPlugin):
     def _publish_tf(self) -> None:
         self.context.ros.send_transforms(self._tf, [self.odometry_transform()])
 
-    def _publish_odometry(self) -> None:
-        message, ros = self._odom.message(), self.context.ros
-        parent, child, position, quaternion = self.odometry_transform()
-        messages.set_header(message.header, self.context.time_ns, ros.frame(parent))
-        message.child_frame_id = ros.frame(child)
-        messages.set_pose(message.pose.pose, position, quaternion)
-        forward, turn, sideways = self._velocity()
-        message.twist.twist.linear.x = forward - turn * self._offset[1]
-        message.twist.twist.linear.y = sideways + turn * self._offset[0]
-        message.twist.twist.angular.z = turn
+    def _prepare_odometry(self) -> PreparedMessage:
+        message, (parent, child) = self._odom.message(), map(self.context.ros.frame, self._frames)
+        message.header.frame_id = parent
+        message.child_frame_id = child
+        messages.set_pose(message.pose.pose, [MARKS[0]] * 3, [MARKS[0]] * 4)
+        for vector in (message.twist.twist.linear, message.twist.twist.angular):
+            messages.set_xyz(vector, [MARKS[1]] * 3)
         message.pose.covariance = messages.covariance(self.config.pose_covariance_diagonal)
         message.twist.covariance = messages.covariance(self.config.twist_covariance_diagonal)
-        self._odom.publish(message)
+        return PreparedMessage(self._odom, message, (7, 6))
+
+    def _publish_odometry(self) -> None:
+        message = self._odometry = self._odometry or self._prepare_odometry()
+        pose, twist = message.runs
+        _, _, position, (w, x, y, z) = self.odometry_transform()
+        pose[:] = (*position, x, y, z, w)
+        forward, turn, sideways = self._velocity()
+        ahead, left = self._offset
+        twist[:] = (forward - turn * left, sideways + turn * ahead, 0.0, 0.0, 0.0, turn)
+        message.publish(self.context.time_ns)

@@ -49,6 +49,7 @@ class Wheelbase:
                 "the wheels must turn about the base's y axis, with x pointing forward"
             )
         self.signs = np.sign(alignment)
+        self._left_count = left_count
         self.is_left = np.arange(len(joints)) < left_count
         self.places = np.array([self.place_of(joint) for joint in joints])
 
@@ -107,7 +108,8 @@ class Wheelbase:
 
     def by_side(self, values: Floats) -> list[float]:
         """The means of the left and of the right wheels' values."""
-        return [float(values[self.is_left].mean()), float(values[~self.is_left].mean())]
+        listed, count = values.tolist(), self._left_count
+        return [sum(side) / len(side) for side in (listed[:count], listed[count:])]
 
     def has_radius(self) -> bool:
         return self._tread(self.joints[0]) is not None

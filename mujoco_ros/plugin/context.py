@@ -120,8 +120,10 @@ class PluginContext:
         """As the whole model has it."""
         if not self.entity:
             return name
-        self.names.find(kind, name)
-        return self._scene.sim.world.entities[self.entity].names[kind][name]
+        own = self._scene.sim.world.entities[self.entity].names[kind]
+        if name not in own:
+            self.names.find(kind, name)  # It refuses, with the valid names.
+        return own[name]
 
     def own_bodies(self) -> list[int]:
         """The ids of its entity's bodies; for the scene, of all but the world."""

@@ -42,6 +42,7 @@ class Sensors:
     def __init__(self, world: World, overrides: dict[str, NoiseModel]) -> None:
         self._world = world
         self._sensors: dict[str, _Sensor] = {}
+        self._of_the_model: dict[str, NoiseModel] = {}
         self.overrides = {name: noise for name, noise in overrides.items() if name in self.names}
 
     @property
@@ -78,8 +79,10 @@ class Sensors:
         self._sensors.pop(name, None)
 
     def noise(self, name: str) -> NoiseModel:
-        std = float(self._world.model.sensor_noise[self._world.names.find("sensor", name)])
-        return self.overrides.get(name) or self.make_noise(name, [0.0], [std])
+        if name not in self._of_the_model:
+            std = float(self._world.model.sensor_noise[self._world.names.find("sensor", name)])
+            self._of_the_model[name] = self.make_noise(name, [0.0], [std])
+        return self.overrides.get(name) or self._of_the_model[name]
 
     def _bind(self, name: str) -> _Sensor:
         model, noise = self._world.model, self.noise(name)

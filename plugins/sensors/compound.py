@@ -10,7 +10,15 @@ import numpy as np
 
 from mujoco_ros import ConfigError, Names, messages
 from mujoco_ros_plugins.frames import TfFrame
-from mujoco_ros_plugins.sensors.single import Output, Read, frame_of_values, object_frame, type_name
+from mujoco_ros_plugins.sensors.single import (
+    Output,
+    Read,
+    frame_of_values,
+    object_frame,
+    type_name,
+    unchanged,
+    xyzw,
+)
 
 CompoundType = Literal["imu", "wrench", "pose", "twist", "accel", "odometry", "magnetic_field"]
 
@@ -181,7 +189,17 @@ def compound_output(
     )
     message_type, _ = _COMPOUNDS[kind]
     other_frames = (child,) if kind == "odometry" else ()
-    return Output(message_type, header, tuple(assigned.values()), filler.fill, other_frames)
+    flatten = tuple(xyzw if part.field.endswith("orientation") else unchanged for part in assigned)
+    is_turned = kind in ("accel", "odometry")
+    return Output(
+        message_type,
+        header,
+        tuple(assigned.values()),
+        filler.fill,
+        other_frames,
+        flatten=() if is_turned else flatten,
+        is_compound=True,
+    )
 
 
 def evident_compounds(

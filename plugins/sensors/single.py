@@ -52,8 +52,9 @@ class Output:
     sensors: tuple[str, ...]
     fill: Callable[[Any, Read, Read], None]  # The message, the readings, and their variances.
     other_frames: tuple[TfFrame, ...] = ()
-    # For a message that is a header and one sensor's numbers: those, in the message's order.
-    flatten: Callable[[Any], Any] | None = None
+    # For a message that holds its sensors' numbers as they are: each one's, in the message's order.
+    flatten: tuple[Callable[[Any], Any], ...] = ()
+    is_compound: bool = False
 
 
 def type_name(model: mujoco.MjModel, sensor: int) -> str:
@@ -107,11 +108,11 @@ def _fill_array(sensor: str, message: Any, read: Read, variances: Read) -> None:
     message.values = read(sensor).tolist()
 
 
-def _unchanged(values: Any) -> Any:
+def unchanged(values: Any) -> Any:
     return values
 
 
-def _xyzw(wxyz: Any) -> Any:
+def xyzw(wxyz: Any) -> Any:
     return wxyz.take(_XYZW)
 
 
@@ -124,10 +125,10 @@ def single_output(model: mujoco.MjModel, names: Names, name: str) -> Output:
     """The topic of one sensor alone."""
     sensor = names.find("sensor", name)
     kind = type_name(model, sensor)
-    flatten: Callable[[Any], Any] = _unchanged
+    flatten: Callable[[Any], Any] = unchanged
     if kind in ("framequat", "ballquat"):
         message_type, fill = "geometry_msgs/msg/QuaternionStamped", _fill_quaternion
-        flatten = _xyzw
+        flatten = xyzw
     elif kind in _POINTS:
         message_type, fill = "geometry_msgs/msg/PointStamped", _fill_point
     elif kind in _VECTORS:
@@ -140,4 +141,4 @@ def single_output(model: mujoco.MjModel, names: Names, name: str) -> Output:
     else:
         message_type, fill = "mujoco_ros_msgs/msg/ScalarStamped", _fill_scalar
     frame = frame_of_values(model, names, sensor)
-    return Output(message_type, frame, (name,), partial(fill, name), flatten=flatten)
+    return Output(message_type, frame, (name,), partial(fill, name), flatten=(flatten,))

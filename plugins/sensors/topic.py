@@ -24,18 +24,29 @@ class SensorTopic:
         self._noise = noise
         self._message: Any = None
         self._prepared: PreparedMessage | None = None
+        self._prepared_for: list[Any] = []
 
     def publish(self) -> None:
         context, output = self._context, self._output
-        if output.flatten is None:
+        if not output.flatten:
             self._publisher.publish(self._filled(self._read))
             return
-        reading = context.read_sensor(output.sensors[0], noise=self._noise)
-        if self._prepared is None:
-            template = self._filled(lambda _: np.full_like(reading, MARKS[0]))
-            self._prepared = PreparedMessage(self._publisher, template, len(reading))
-        self._prepared.runs[0][:] = output.flatten(reading)
+        readings = [context.read_sensor(name, noise=self._noise) for name in output.sensors]
+        # Only a compound has covariances, which follow from the noise.
+        noise = list(map(context.sensor_noise, output.sensors)) if output.is_compound else []
+        if self._prepared is None or noise != self._prepared_for:
+            self._prepared, self._prepared_for = self._prepare(readings), noise
+        for run, flatten, reading in zip(
+            self._prepared.runs, output.flatten, readings, strict=True
+        ):
+            run[:] = flatten(reading)
         self._prepared.publish(context.time_ns)
+
+    def _prepare(self, readings: list[Any]) -> PreparedMessage:
+        marked = zip(self._output.sensors, readings, MARKS, strict=False)
+        marks = {name: np.full_like(reading, mark) for name, reading, mark in marked}
+        template = self._filled(marks.__getitem__)
+        return PreparedMessage(self._publisher, template, list(map(len, readings)))
 
     def _filled(self, read: Read) -> Any:
         if self._message is None:
