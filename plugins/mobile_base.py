@@ -40,7 +40,7 @@ class MobileBaseSettings(DrivingSettings):
 
 
 class MobileBase(RebindingPlugin):
-    """A base whose x axis points forward and whose z axis points up.
+    """A base whose z axis points up.
 
     A subclass says how it is moved and how its motion is measured. Both are for its pivot, the
     point about which it turns.
@@ -49,6 +49,7 @@ class MobileBase(RebindingPlugin):
     config: MobileBaseSettings
     base_body: int  # The body whose pose the base frame has.
     _offset = (0.0, 0.0)  # Of the base frame from the pivot: ahead, and to the left.
+    _ahead = 1 + 0j  # Where it drives to, in the base frame's axes, as x + iy.
     _update_needs = Stage.STATE
 
     def __init__(self) -> None:
@@ -194,7 +195,8 @@ class MobileBase(RebindingPlugin):
         chord = complex(moved.forward, moved.sideways) * shortening * cmath.rect(1, heading)
         # The base frame also swings about the pivot.
         swing = complex(*self._offset) * (cmath.rect(1, new_yaw) - cmath.rect(1, yaw))
-        return [x + (chord + swing).real, y + (chord + swing).imag, new_yaw]
+        step = (chord + swing) * self._ahead
+        return [x + step.real, y + step.imag, new_yaw]
 
     def odometry_transform(self) -> Transform:
         x, y, yaw = self._pose_at(self._reading())
@@ -222,6 +224,6 @@ class MobileBase(RebindingPlugin):
         _, _, position, (w, x, y, z) = self.odometry_transform()
         pose[:] = (*position, x, y, z, w)
         forward, turn, sideways = self._velocity()
-        ahead, left = self._offset
-        twist[:] = (forward - turn * left, sideways + turn * ahead, 0.0, 0.0, 0.0, turn)
+        linear = (complex(forward, sideways) + 1j * turn * complex(*self._offset)) * self._ahead
+        twist[:] = (linear.real, linear.imag, 0.0, 0.0, 0.0, turn)
         message.publish(self.context.time_ns)

@@ -108,18 +108,21 @@ def describe(
     return description, is_moved and not description.anchored
 
 
-def _describe_world(settings: ModelSettings, containment: Containment) -> Description | None:
+def _as_scenery(settings: ModelSettings) -> ModelSettings:
+    return ModelSettings(
+        base="fixed", package_paths=settings.package_paths, xacro_args=settings.xacro_args
+    )
+
+
+def open_world(settings: ModelSettings, containment: Containment) -> Document | None:
     """That of `model.world`. An SDF model will do, as scenery."""
     if settings.world is None:
         return None
     source = model_folder.chosen(ModelSource(settings.world))
     source.require_file()
     if source.suffix in ARCHIVE_SUFFIXES or _root_tag(source.content()) != "sdf":
-        return Description(read_mjcf(source, containment))
-    plain = ModelSettings(
-        base="fixed", package_paths=settings.package_paths, xacro_args=settings.xacro_args
-    )
-    return describe(open_model(source, plain, containment), plain, containment, ())[0]
+        return Document(source, partial(_describe_mjcf, source))
+    return open_model(source, _as_scenery(settings), containment)
 
 
 def compile_model(
@@ -131,10 +134,12 @@ def compile_model(
     wheels: Collection[str] = (),
     initial: JointPositions | None = None,
     moves_base: bool = False,
+    around: Document | None = None,
 ) -> tuple[mujoco.MjModel, Description | None]:
     """An MJB file has no description. `lenient` skips settings that name what the model lacks.
     `wheels` are the joints by which plugins drive the robot over the ground. `initial` has the
-    positions in which joints start, so that a floating robot is set down in that pose."""
+    positions in which joints start, so that a floating robot is set down in that pose. `around` is
+    `model.world`, if that has been opened already."""
     containment = containment or Containment()
     source = document.source
     if document.describe is None:
@@ -144,9 +149,10 @@ def compile_model(
     description, is_mobile = describe(document, settings, containment, wheels, moves_base)
     if is_mobile and settings.base == "model":
         settings = settings.model_copy(update={"base": "floating"})
-    world = _describe_world(settings, containment)
+    around = around or open_world(settings, containment)
+    world = describe(around, _as_scenery(settings), containment, ())[0] if around else None
     with source.blamed():
-        apply_load_options(description, settings, lenient, world, initial)
+        apply_load_options(description, settings, lenient, containment, world, initial)
     containment.check()
     if edit is not None:
         edit(description.spec)

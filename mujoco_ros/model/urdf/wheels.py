@@ -6,6 +6,7 @@ one point of contact, in the middle of its tread. Casters get soft contacts, or 
 weight off the driven wheels.
 """
 
+import itertools
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -97,14 +98,28 @@ def _supports(
 
 
 def _soften(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int) -> None:
-    """A caster that the file has fixed to the base stands for one that rolls."""
+    """A caster that the file has fixed to the base stands for one that rolls. A ball slides too:
+    files give it so much inertia that it would skid, and rock the base."""
     support, default = spec.geom(model.geom(geom).name), spec.default.geom
     support.solref = default.solref
     support.solimp = default.solimp
     is_fixed = model.body_weldid[model.geom_bodyid[geom]] == 0
-    if is_fixed and support.friction[0] == default.friction[0]:
+    joints = model.jnt_type[model.jnt_bodyid == model.geom_bodyid[geom]]
+    is_ball = int(mujoco.mjtJoint.mjJNT_BALL) in joints
+    if (is_fixed or is_ball) and support.friction[0] == default.friction[0]:
         support.condim = 1
         support.priority = 1
+
+
+def wheels_with_base(model: mujoco.MjModel, data: mujoco.MjData) -> set[tuple[int, int]]:
+    """Pairs of bodies that are not to collide: a plain box for a chassis has no wheel arches, and
+    would jam a wheel that steers."""
+    if len(wheels := _wheels(model, data)) < 2:
+        return set()
+    solid = set(model.geom_bodyid[model.geom_contype != 0].tolist())
+    base = [body for body in solid if model.body_weldid[body] == 0]
+    turning = [body for body in solid if model.body_weldid[body] in model.jnt_bodyid[list(wheels)]]
+    return {(min(pair), max(pair)) for pair in itertools.product(base, turning)}
 
 
 def fit_wheels(
