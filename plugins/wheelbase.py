@@ -49,6 +49,7 @@ class Wheelbase:
         self._data = data
         self.joints = joints
         self.chassis = _chassis(model, [*joints, *more])
+        self._left_count = left_count
         self.is_left = np.arange(len(joints)) < left_count
         x, y, self._up = data.xmat[self.chassis].reshape(3, 3).T
         self.ahead = self._find_ahead(x, y)  # In the chassis's own axes, as x + iy.
@@ -124,7 +125,8 @@ class Wheelbase:
 
     def by_side(self, values: Floats) -> list[float]:
         """The means of the left and of the right wheels' values."""
-        return [float(values[self.is_left].mean()), float(values[~self.is_left].mean())]
+        listed, count = values.tolist(), self._left_count
+        return [sum(side) / len(side) for side in (listed[:count], listed[count:])]
 
     def has_radius(self) -> bool:
         return self._tread(self.joints[0]) is not None
