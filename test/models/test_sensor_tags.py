@@ -132,16 +132,25 @@ def test_the_printed_config_loads_to_the_same_model_and_topics(write, capsys):
 
 
 def test_the_config_wins_over_a_tag_and_keeps_its_own_cameras(make_env, write):
-    file = write("robot.urdf", tower(sensor("camera", lens(), "eye"), sensor("camera", lens(), "top")))
+    file = write(
+        "robot.urdf", tower(sensor("camera", lens(), "eye"), sensor("camera", lens(), "top"))
+    )
     world = write("world.xml", mjcf('<camera pos="0 0 3" name="top"/>'))
     cameras = {"eye": {"body": "base", "look_at": "1 0 0"}, "top_2": {"fovy": 20}}
     env = make_env(file, **{"model.cameras": cameras, "model.world": str(world)})
     with env.locked() as (model, _):
-        assert {model.camera(index).name for index in range(model.ncam)} == {"eye", "eye_2", "top", "top_2"}
+        assert {model.camera(index).name for index in range(model.ncam)} == {
+            "eye",
+            "eye_2",
+            "top",
+            "top_2",
+        }
         assert model.camera("top_2").fovy == 20
 
 
-BOOM = mjcf('<body name="boom" euler="0 0 90"><geom size="0.1"/></body><body name="goal" pos="0 3 4"/>')
+BOOM = mjcf(
+    '<body name="boom" euler="0 0 90"><geom size="0.1"/></body><body name="goal" pos="0 3 4"/>'
+)
 
 
 def test_added_sensors_and_cameras_take_angles_or_a_point_to_look_at(make_env):

@@ -1,3 +1,5 @@
+import re
+
 import collada
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from support.urdf import INERTIAL, robot
 
 from mujoco_ros import JointTarget, ModelError
 from mujoco_ros.model.containment import Containment
+from mujoco_ros.model.urdf.mesh_formats import read_parts
 
 CUBE = trimesh.creation.box([0.2, 0.4, 0.6])
 
@@ -219,3 +222,11 @@ def test_a_fault_gives_one_line_with_the_file_and_the_cause(make_env, write, tex
     with pytest.raises(ModelError, match=rf"bad\.urdf: .*{cause}") as failure:
         make_env(write("bad.urdf", text))
     assert "\n" not in str(failure.value)
+
+
+def test_a_collada_mesh_with_a_mistyped_colour_keeps_its_other_colours(tmp_path):
+    red_collada_in_millimetres(path := tmp_path / "typo.dae")
+    text, count = re.subn(r"(<emission>\s*<color>)[^<]*", r"\g<1>0.0 0.0 0.01.0", path.read_text())
+    assert count == 1
+    path.write_text(text)
+    assert [list(part.rgba[:3]) for part in read_parts(path, False, "")] == [[1, 0, 0]]

@@ -22,7 +22,9 @@ from support.tf import Tf
 
 from mujoco_ros.messages import xyz
 
-RINGS = "<vertical><samples>3</samples><min_angle>-0.1</min_angle><max_angle>0.1</max_angle></vertical>"
+RINGS = (
+    "<vertical><samples>3</samples><min_angle>-0.1</min_angle><max_angle>0.1</max_angle></vertical>"
+)
 FOCAL = 80 / math.tan(0.6)
 
 
@@ -126,7 +128,9 @@ def test_the_sensors_of_gazebo_classic_publish_where_their_plugins_say(start):
     assert imu.linear_acceleration.x == pytest.approx(2, abs=0.06)
     assert imu.linear_acceleration_covariance[[0, 4]] == pytest.approx([1e-4, 0])
     assert imu.orientation.x == pytest.approx(math.sqrt(0.5), abs=1e-3)  # As it is in the world.
-    assert client.subscribe(WrenchStamped, "/wrench")[-1].wrench.force.z == pytest.approx(-2 * 9.81, rel=0.01)
+    assert client.subscribe(WrenchStamped, "/wrench")[-1].wrench.force.z == pytest.approx(
+        -2 * 9.81, rel=0.01
+    )
 
 
 def test_tags_that_share_a_name_a_topic_or_a_frame_all_publish(start):
@@ -162,3 +166,13 @@ def test_added_sensors_are_published_with_no_further_config(serve, write):
     contacts = client.subscribe(Contacts, "sole/contacts")[-1].contacts
     assert sum(each.force.x for each in contacts) == pytest.approx(5 * 9.81, rel=0.01)
     assert frames_sent(client)["tilted"] == "head"
+
+
+def test_the_sensors_of_an_entity_are_in_its_namespace(serve, write):
+    blocks = sensor("imu", "<topic>/imu</topic>"), sensor("camera", lens(), "eye")
+    robot = {"modelfile": str(write("tower.urdf", tower(*blocks))), "namespace": "r1"}
+    client = serve(ROOM, entities={"one": robot})
+    assert client.subscribe(Imu, "/r1/imu")[-1].header.frame_id == "r1/head"
+    info = client.subscribe(CameraInfo, "/r1/eye/camera_info")[-1]
+    assert info.header.frame_id == "r1/eye_optical_frame"
+    assert frames_sent(client)["r1/eye_link"] == "r1/head"

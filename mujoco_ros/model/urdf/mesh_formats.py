@@ -1,15 +1,22 @@
 """Reads mesh files into parts of one colour each. Its imports are the `urdf` extra."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import collada
 import numpy as np
 import trimesh
-from collada.common import DaeBrokenRefError, DaeIncompleteError, DaeUnsupportedError
+from collada.common import (
+    DaeBrokenRefError,
+    DaeIncompleteError,
+    DaeMalformedError,
+    DaeUnsupportedError,
+)
 from PIL import Image
 
 
@@ -55,10 +62,33 @@ def _collada_part(triangles: Any, unit: float, needs_uv: bool) -> Part:
     return part
 
 
+def _colour_or_black(found: re.Match[bytes]) -> bytes:
+    try:
+        np.array(found[2].split(), float)
+    except ValueError:
+        return found[1] + b"0 0 0 1"
+    return found[0]
+
+
+def _with_colours_mended(path: Path, lenient: list[Any]) -> Any:
+    """Stock meshes have colours such as `0.0 0.0 0.01.0`."""
+    content = re.sub(rb"(<color\b[^<>]*(?<!/)>)([^<]*)", _colour_or_black, path.read_bytes())
+    beside = partial(_read_beside, path)
+    return collada.Collada(io.BytesIO(content), ignore=lenient, aux_file_loader=beside)
+
+
+def _read_beside(path: Path, name: str) -> bytes | None:
+    file = path.parent / name
+    return file.read_bytes() if file.is_file() else None
+
+
 def _open_collada(path: Path) -> Any:
     """pycollada drops a shape whose material is broken, so such a material's bindings go first."""
     lenient = [DaeUnsupportedError, DaeBrokenRefError, DaeIncompleteError]
-    document = collada.Collada(str(path), ignore=lenient)
+    try:
+        document = collada.Collada(str(path), ignore=lenient)
+    except DaeMalformedError:
+        document = _with_colours_mended(path, lenient)
     bindings = list(document.xmlnode.iter(document.tag("technique_common")))
     broken = [
         (parent, binding)
