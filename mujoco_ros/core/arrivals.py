@@ -14,6 +14,7 @@ from mujoco_ros import limits
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.entities import EntityConfig, configured_entities, for_a_model, placed
 from mujoco_ros.config.layers import ENTITIES, flatten
+from mujoco_ros.config.settings import IDENTITY
 from mujoco_ros.core.live_config import keys_naming_nothing
 from mujoco_ros.core.member_namespaces import namespaces
 from mujoco_ros.errors import RequestError
@@ -179,7 +180,9 @@ class Arrivals:
                 " give them at the top of the scene's config"
             )
         plugins.tolerate(missing_names=description.is_partial, any_error=arrival.is_plain)
-        position, quaternion = arrival.pose or (settings.model.pose[:3], settings.model.pose[3:])
+        has_pose = "pose" in settings.model.model_fields_set
+        pose = settings.model.pose if has_pose else description.own_pose or IDENTITY
+        position, quaternion = arrival.pose or (pose[:3], pose[3:])
         return Entity(
             name=name,
             prefix=f"{namespace}/{name}/" if namespace and arrival.is_plain else f"{name}/",

@@ -21,7 +21,7 @@ from mujoco_ros.model.document import Document
 from mujoco_ros.model.gazebo.tags import Tags
 from mujoco_ros.model.lifting import lifted
 from mujoco_ros.model.load_options import merge_options
-from mujoco_ros.model.reader import compile_model, open_model
+from mujoco_ros.model.reader import compile_model, open_model, open_world
 from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
@@ -133,13 +133,15 @@ class ModelLoad:
         origin = _choose(config, self._asked, self._old_origin, self._is_first)
         find_classes(config.plugins)  # A mistyped one is refused before the model is read.
         document = open_model(origin.source, config.settings.model, containment)
-        origin = replace(origin, entities=arrivals.of_config(config, document.members))
+        around = open_world(config.settings.model, containment)
+        members = (*document.members, *(around.members if around else ()))
+        origin = replace(origin, entities=arrivals.of_config(config, members))
         tags = read_tags(document, config, check_plugin)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
         self._host.create(config.plugins, SCENE)
         self._host.tolerate(missing_names=origin.foreign)
-        compiled = self._compile(origin, document, tags, config, containment)
+        compiled = self._compile(origin, document, around, tags, config, containment)
         if origin.entities:
             compiled = self._add_entities(origin, compiled, containment)
         self._scene = self._build_scene(origin, compiled, config)
@@ -158,6 +160,7 @@ class ModelLoad:
         self,
         origin: Origin,
         document: Document,
+        around: Document | None,
         tags: Tags,
         config: Config,
         containment: Containment,
@@ -171,6 +174,7 @@ class ModelLoad:
             self._host.wheels(),
             config.settings.initial_joint_positions.joint_map,
             self._host.moves_base(),
+            around,
         )
         containment.check()
         if description is not None:
