@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> int:
         description="Checks a model, and a config against it.",
         epilog="Exit status: 0 no errors (warnings do not count), 1 errors, 2 unreadable.",
     )
-    parser.add_argument("file", help="a model")
+    parser.add_argument("file", help="a model, or a config that has one")
     parser.add_argument("--config", help="config files, comma-separated")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true")

@@ -13,6 +13,7 @@ from mujoco_ros.config.values import BETWEEN_NAMES, as_list, show
 from mujoco_ros.config.yaml_file import YamlReader
 from mujoco_ros.errors import ConfigError
 
+YAML_SUFFIXES = (".yaml", ".yml")
 ENTITIES = "entities"
 PLUGINS = "MujocoPlugins"
 PLUGIN_NAMES = f"{PLUGINS}.names"

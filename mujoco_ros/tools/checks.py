@@ -9,9 +9,18 @@ import mujoco
 
 from mujoco_ros.cameras import optical_link
 from mujoco_ros.config.config import Config, Sources
-from mujoco_ros.config.layers import PLUGIN_NAMES, PLUGINS, Entry, Layer, flatten
+from mujoco_ros.config.layers import (
+    ENTITIES,
+    PLUGIN_NAMES,
+    PLUGINS,
+    YAML_SUFFIXES,
+    Entry,
+    Layer,
+    flatten,
+)
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.config.values import as_list
+from mujoco_ros.core.live_config import head
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import ConfigError, ModelError, MujocoRosError, StateError
 from mujoco_ros.model.containment import Containment
@@ -192,10 +201,22 @@ def _check_stage(file: Path) -> list[Finding]:
         timer.cancel()
 
 
+def _layer_and_model(file: Path, config: str | None) -> tuple[Layer, Path]:
+    """`file` is a model, or a config that has one."""
+    ModelSource(file).require_file()
+    more = Sources.from_argument(config)
+    if file.suffix.lower() not in YAML_SUFFIXES:
+        return more.merged() | flatten({"modelfile": str(file)}), file
+    layer = Sources(files=(file, *more.files)).merged()
+    naming = {key: entry for key, entry in layer.items() if head(key) in ("modelfile", ENTITIES)}
+    if (model := Config.of(naming).settings.modelfile) is None:
+        raise ConfigError(f"{file}: it has neither a `modelfile` nor `entities`")
+    return layer, model
+
+
 def check(file: Path, config: str | None) -> Report:
     """Raises if the model or the config cannot be read at all."""
-    ModelSource(file).require_file()
-    layer = Sources.from_argument(config).merged() | flatten({"modelfile": str(file)})
+    layer, file = _layer_and_model(file, config)
     is_usd = file.suffix.lower() in loader.USD_SUFFIXES
     findings = _check_stage(file) if is_usd else []
     # A stage gets the same verdict with and without the decoder, unless a config needs its model.

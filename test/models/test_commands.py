@@ -93,6 +93,14 @@ def test_no_usd_stage_crashes_the_loader(make_env, caplog, stage):
         assert ("MUJOCO.DJ.002" in caplog.text) == (VERDICTS[stage] == "fail")
 
 
+def test_a_config_is_checked_with_its_entities(run, write):
+    assert run("check", ROOT / "config/two_robots.yaml")[1]["ok"]
+    config = write("two.yaml", "entities: {a: {box: 1 1 1, model: {bse: fixed}}, b: {sphere: 0}}")
+    status, report = run("check", config)
+    assert status == 1
+    assert "entities.a.model.bse" in report["findings"][0]["place"]
+
+
 @pytest.mark.parametrize("name", ["arm", "rover", "quadruped"])
 def test_the_example_scenes_are_clean(run, name):
     assert run(

@@ -16,7 +16,7 @@ from mujoco_ros.config.entities import (
     read_section,
     section_of,
 )
-from mujoco_ros.config.layers import flatten
+from mujoco_ros.config.layers import YAML_SUFFIXES, flatten
 from mujoco_ros.config.settings import IDENTITY
 from mujoco_ros.core.arrivals import Arrival, Arrivals
 from mujoco_ros.core.rebuild import Reassembly, assembly_of, ids_of
@@ -30,8 +30,6 @@ from mujoco_ros.model.source import ModelSource
 from mujoco_ros.sim.edits import entities
 from mujoco_ros.sim.edits.poses import Pose, in_world
 from mujoco_ros.sim.simulation import Simulation
-
-SECTION_SUFFIXES = (".yaml", ".yml")
 
 
 class BadNamespaceError(RequestError):
@@ -105,7 +103,7 @@ class _Spawning:
         settings = for_a_model(self._config, namespace)
         if settings.own.namespace not in self._served:
             return settings
-        bare = settings.config.changed(flatten({"MujocoPlugins": []}))
+        bare = settings.config.changed(flatten({"MujocoPlugins": [], "model.gazebo": False}))
         return dataclasses.replace(settings, config=bare)
 
     def _arrival(self, request: SpawnRequest, pose: Any) -> Arrival:
@@ -117,7 +115,7 @@ class _Spawning:
         if not NAMESPACE.fullmatch(namespace):
             raise BadNamespaceError(f"'{namespace[:200]}' is not a valid ROS namespace")
         arrival = partial(Arrival, request.name, allow_renaming=request.allow_renaming)
-        if isinstance(source, ModelSource) and source.suffix not in SECTION_SUFFIXES:
+        if isinstance(source, ModelSource) and source.suffix not in YAML_SUFFIXES:
             return arrival(self._for_a_model(namespace), source, pose, is_plain=True)
         given = source.path if isinstance(source, ModelSource) else source
         assert given is not None
@@ -130,7 +128,7 @@ class _Spawning:
     ) -> Entity:
         entity = arrivals.read(self._arrival(request, pose), self._taken, containment)
         is_crowded = entity.is_plain and entity.namespace in self._served
-        if is_crowded and (entity.namespace or entity.description.tags.warnings):
+        if is_crowded and (entity.namespace or entity.description.tags.left_out):
             self._log.warning(
                 "%s: it gets no plugins, as another robot has its namespace; give it another",
                 entity.name,
