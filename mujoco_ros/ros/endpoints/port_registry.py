@@ -4,7 +4,6 @@ import importlib
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from mujoco_ros.errors import ConfigError, StateError
@@ -40,6 +39,8 @@ class PortRegistry:
     def __init__(self, host: PortHost) -> None:
         self.host = host
         self._ports: dict[tuple[type, Any, str, str], Port] = {}
+        self._by_name: dict[tuple[str, str], list[Port]] = {}  # By family and name.
+        self._unused: list[Port] = []  # Those that the executor is yet to destroy.
         self._lock = threading.RLock()
         self._recounted = 0.0
         self._closed = False
@@ -50,11 +51,8 @@ class PortRegistry:
 
     def rivals(self, family: str, kind: Any, name: str) -> list[Port]:
         """The ports that have this name and another type."""
-        return [
-            port
-            for port in self.ports()
-            if (port.family, port.name) == (family, name) and port.kind is not kind
-        ]
+        with self._lock:
+            return [port for port in self._by_name.get((family, name), ()) if port.kind is not kind]
 
     def acquire(self, port_type: type[P], kind: Any, name: str, qos: str, use: Use) -> P:
         kind = interface(kind)
@@ -76,6 +74,7 @@ class PortRegistry:
                 if not rivals:  # Else it opens when the old one has gone.
                     port.open()
                 self._ports[key] = port
+                self._by_name.setdefault((port.family, name), []).append(port)
             assert isinstance(port, port_type)
             if port.family != "topic" and port.is_used_by(use.tenant):
                 raise ConfigError(f"two plugins offer {name}; give one a `namespace`")
@@ -86,15 +85,26 @@ class PortRegistry:
     def sweep(self) -> None:
         """After tenants or their uses have changed."""
         with self._lock:
-            unused = [
-                self._ports.pop(key) for key, port in list(self._ports.items()) if not port.uses
-            ]
+            is_asked = bool(self._unused)
+            for key in [key for key, port in self._ports.items() if not port.uses]:
+                self._retire(self._ports.pop(key))
             for port in self._ports.values():
                 port.follow_users()
-        if unused:
-            self.host.on_executor(partial(self._replace, unused))
+            # Each task makes the executor go through every publisher, so one serves for many.
+            must_ask = self._unused and not is_asked
+        if must_ask:
+            self.host.on_executor(self._replace)
 
-    def _replace(self, unused: list[Port]) -> None:
+    def _retire(self, port: Port) -> None:
+        self._unused.append(port)
+        namesakes = self._by_name[port.family, port.name]
+        namesakes.remove(port)
+        if not namesakes:
+            del self._by_name[port.family, port.name]
+
+    def _replace(self) -> None:
+        with self._lock:
+            unused, self._unused = self._unused, []
         for port in unused:
             if port.entity is not None:
                 port.destroy()
