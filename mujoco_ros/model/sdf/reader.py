@@ -10,6 +10,7 @@ from mujoco_ros.model import placement
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.document import Document, Member
+from mujoco_ros.model.failures import FormatError
 from mujoco_ros.model.sdf import models, poses
 from mujoco_ros.model.sdf.files import File, Files
 from mujoco_ros.model.sdf.parts import Model
@@ -89,7 +90,7 @@ def _open(source: ModelSource, files: Files) -> Document:
     file = files.open(source)
     wholes = [*file.root.findall("world"), *file.root.findall("model")]
     if not wholes:
-        raise ValueError("it has neither a <world> nor a <model>")
+        raise FormatError(f"{source}: it has neither a <world> nor a <model>")
     for other in (*wholes[1:], *file.root.findall("light")):
         files.left_out.note(f"all but the file's first <{wholes[0].tag}>", other.get("name", ""))
     if wholes[0].tag == "world":
