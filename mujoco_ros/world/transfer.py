@@ -1,6 +1,5 @@
 """Carries state, edits and options from one world to another that has some of the same elements."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import mujoco
@@ -13,7 +12,8 @@ from mujoco_ros.world import derived, references
 from mujoco_ros.world.model_arrays import edited_arrays
 from mujoco_ros.world.world import World
 
-Rows = tuple[NDArray[np.intp], NDArray[np.intp]]  # Matching indices in the old and the new world.
+Indices = NDArray[np.intp]
+Rows = tuple[Indices, Indices]  # Matching indices in the old and the new world.
 
 
 class _Space(NamedTuple):
@@ -94,16 +94,13 @@ _PROPERTIES = {
 _NOT_CARRIED = ("adr", "num", "treeid", "actuatorid")
 
 
-def _shares(model: mujoco.MjModel, space: _Space) -> list[range]:
-    """Each element's range, which ends where the next one's starts."""
-    starts = getattr(model, space.addresses)
+def _shares(model: mujoco.MjModel, space: _Space) -> tuple[Indices, Indices]:
+    """The start and the length of each element's range, which ends where the next one starts."""
+    starts = getattr(model, space.addresses).astype(np.intp)
     others = getattr(model, space.shared_with or space.addresses)
     edges = np.unique(np.concatenate([starts, others, [getattr(model, space.size)]]))
     ends = edges[np.minimum(np.searchsorted(edges, starts, side="right"), len(edges) - 1)]
-    return [
-        range(start, end) if start >= 0 else range(0)
-        for start, end in zip(starts, ends, strict=True)
-    ]
+    return starts, np.where(starts >= 0, ends - starts, 0)
 
 
 class Transfer:
@@ -116,14 +113,15 @@ class Transfer:
             kind: {index: new_ids[kind][key] for key, index in ids.items() if key in new_ids[kind]}
             for kind, ids in old_ids.items()
         }
+        self._known_rows: dict[str, Rows] = {}
 
     def keyframes(self) -> None:
         """MuJoCo 3.14 empties them when a body is deleted, and leaves out a spawned body's pose.
         Call this first, while the new data holds the defaults."""
         old, new = self._old.model, self._new.model
-        for name, field in _KEYFRAME.items():
-            before, after = self._rows(_STATE[field])
-            for key in range(old.nkey):
+        for key in range(old.nkey):
+            for name, field in _KEYFRAME.items():
+                before, after = self._rows(_STATE[field])
                 values = getattr(self._new.data, field).copy()
                 shape = getattr(self._old.data, field).shape
                 values[after] = getattr(old, name)[key].reshape(shape)[before]
@@ -142,24 +140,29 @@ class Transfer:
         derived.wake(new)
         new.drive.take_over(old.drive)
 
-    def _ranges(self, space: _Space) -> Iterator[tuple[range, range]]:
-        old, new = _shares(self._old.model, space), _shares(self._new.model, space)
-        for before, after in self._matches[space.kind].items():
-            if len(old[before]) == len(new[after]):
-                yield old[before], new[after]
+    def _ranges(self, space: _Space) -> tuple[Indices, Indices, Indices]:
+        """Of the ranges that both worlds have: the old starts, the new starts and the lengths."""
+        before, after = self._rows(space.kind)
+        old_starts, old_lengths = _shares(self._old.model, space)
+        new_starts, new_lengths = _shares(self._new.model, space)
+        kept = (old_lengths[before] == new_lengths[after]) & (old_lengths[before] > 0)
+        return old_starts[before[kept]], new_starts[after[kept]], old_lengths[before[kept]]
 
     def _rows(self, space: str) -> Rows:
-        if space in self._matches:
-            pairs = list(self._matches[space].items())
-        else:
-            ranges = self._ranges(_SPACES[space])
-            pairs = [pair for old, new in ranges for pair in zip(old, new, strict=True)]
-        before, after = np.array(pairs, np.intp).reshape(-1, 2).T
-        return before, after
+        if space not in self._known_rows:
+            self._known_rows[space] = self._find_rows(space)
+        return self._known_rows[space]
+
+    def _find_rows(self, space: str) -> Rows:
+        if (matches := self._matches.get(space)) is not None:
+            return np.fromiter(matches, np.intp), np.fromiter(matches.values(), np.intp)
+        old_starts, new_starts, lengths = self._ranges(_SPACES[space])
+        within = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        return np.repeat(old_starts, lengths) + within, np.repeat(new_starts, lengths) + within
 
     def _copy_ranges(self, space: _Space, source: NDArray[Any], target: NDArray[Any]) -> None:
-        for before, after in self._ranges(space):
-            target[after.start : after.stop] = source[before.start : before.stop]
+        for before, after, length in zip(*self._ranges(space), strict=True):
+            target[after : after + length] = source[before : before + length]
 
     def _copy_state(self) -> None:
         old, new = self._old.data, self._new.data
