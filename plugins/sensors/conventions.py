@@ -26,12 +26,17 @@ class _Converted:
         return self.convert(sensor, read(sensor))
 
 
+def _converted(output: Output, convert: Callable[[str, Any], Any]) -> Output:
+    """Its message no longer holds the sensors' numbers as they are."""
+    return replace(output, fill=_Converted(output, convert).fill, flatten=())
+
+
 def _negate(sensor: str, reading: Any) -> Any:
     return -reading
 
 
 def negated(output: Output) -> Output:
-    return replace(output, fill=_Converted(output, _negate).fill)
+    return _converted(output, _negate)
 
 
 def _turn(turns: dict[str, Any], sensor: str, reading: Any) -> Any:
@@ -57,4 +62,4 @@ def from_start(output: Output, model: mujoco.MjModel, names: Names) -> Output:
     body = model.site_bodyid[model.sensor_objid[ids[output.sensors[0]]]]
     inverse = _inverse_rest_orientation(model, output, body)
     turns = {name: inverse for name in ids if type_name(model, ids[name]) == "framequat"}
-    return replace(output, fill=_Converted(output, partial(_turn, turns)).fill)
+    return _converted(output, partial(_turn, turns))
