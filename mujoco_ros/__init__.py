@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from mujoco_ros.plugin.control_link import ControlLink
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
     from mujoco_ros.sim.edits.poses import Pose
+    from mujoco_ros.sim.holds import Hold
     from mujoco_ros.sim.schedule import Stage, Task
     from mujoco_ros.world.joint_target import JointTarget
 
@@ -46,6 +47,7 @@ __all__ = [
     "FrameError",
     "FrameStatusCode",
     "Goal",
+    "Hold",
     "JointTarget",
     "ModelError",
     "MujocoEnv",
@@ -74,6 +76,7 @@ _LAZY = {
     "ControlLink": "plugin.control_link",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
+    "Hold": "sim.holds",
     "JointTarget": "world.joint_target",
     "MujocoEnv": "env",
     "Names": "model.names",

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from mujoco_ros import Access, PluginContext, Stage
 from mujoco_ros_plugins.joint_limits import JointLimits
 from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
+
+FIELDS = ("position", "velocity", "effort")
 
 
 def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int]:
@@ -17,7 +20,7 @@ def choose_joints(context: PluginContext, names: Sequence[str]) -> dict[str, int
 
 
 class JointStateTopic:
-    """Publishes some joints at a rate, for as long as its plugin's context has it."""
+    """Some `fields` of some joints. The message's other arrays are empty."""
 
     def __init__(
         self,
@@ -26,41 +29,58 @@ class JointStateTopic:
         data: mujoco.MjData,
         topic: str,
         joints: dict[str, int],
-        rate: float,
-        *,
-        effort: bool,
+        fields: Sequence[str],
         clamp: bool,
     ) -> None:
         self._context = context
         self._names = list(joints)
-        self._effort = effort
+        self._fields = fields
         self._qpos = data.qpos
         self._qvel = data.qvel
         self._limits = JointLimits(model, list(joints.values())) if clamp else None
         self._positions = model.jnt_qposadr[list(joints.values())].astype(np.intp)
         self._dofs = model.jnt_dofadr[list(joints.values())].astype(np.intp)
-        self._publisher = context.ros.publisher(
+        self._message: PreparedMessage | None = None
+        self._arrays: dict[str, NDArray[np.float64]] = {}  # Within the message, by field.
+        self._blanks: dict[str, list[int]] = {}
+        self.publisher = context.ros.publisher(
             "sensor_msgs/msg/JointState", topic, access=Access.OPEN
         )
-        self._message: PreparedMessage | None = None
-        needs = Stage.ACTUATION if effort else Stage.STATE
-        context.every(rate, self._publish, needs=needs, publishes=[self._publisher])
+        self.needs = Stage.ACTUATION if "effort" in fields else Stage.STATE
+
+    def leave_blank(self, joint: str, field: str) -> None:
+        """That value is sent as NaN."""
+        self._blanks.setdefault(field, []).append(self._names.index(joint))
+
+    def last_sent(self) -> dict[str, dict[str, float]]:
+        """By joint, and then by field."""
+        return {
+            joint: {field: float(array[index]) for field, array in self._arrays.items()}
+            for index, joint in enumerate(self._names)
+        }
+
+    def publish(self) -> None:
+        """Only while the publisher has a subscriber."""
+        message = self._message = self._message or self._prepare()
+        arrays = self._arrays
+        if "position" in arrays:
+            self._qpos.take(self._positions, 0, arrays["position"], "clip")
+            if self._limits is not None:
+                self._limits.clamp(arrays["position"])
+        if "velocity" in arrays:
+            self._qvel.take(self._dofs, 0, arrays["velocity"], "clip")
+        if "effort" in arrays:
+            self._context.joint_forces().take(self._dofs, 0, arrays["effort"], "clip")
+        for field, joints in self._blanks.items():
+            arrays[field][joints] = np.nan
+        message.publish(self._context.time_ns)
 
     def _prepare(self) -> PreparedMessage:
-        message = self._publisher.message()
+        message = self.publisher.message()
         count = len(self._names)
         message.name = self._names
-        fields = ("position", "velocity", "effort") if self._effort else ("position", "velocity")
-        for field, mark in zip(fields, MARKS, strict=False):
+        for field, mark in zip(self._fields, MARKS, strict=False):
             setattr(message, field, [mark] * count)
-        return PreparedMessage(self._publisher, message, count, len(fields))
-
-    def _publish(self) -> None:
-        message = self._message = self._message or self._prepare()
-        self._qpos.take(self._positions, 0, message.runs[0], "clip")
-        if self._limits is not None:
-            self._limits.clamp(message.runs[0])
-        self._qvel.take(self._dofs, 0, message.runs[1], "clip")
-        if self._effort:
-            self._context.joint_forces().take(self._dofs, 0, message.runs[2], "clip")
-        message.publish(self._context.time_ns)
+        prepared = PreparedMessage(self.publisher, message, count, len(self._fields))
+        self._arrays = dict(zip(self._fields, prepared.runs, strict=True))
+        return prepared

@@ -2,7 +2,7 @@
 
 import mujoco
 
-from mujoco_ros_plugins.joint_state_topic import JointStateTopic, choose_joints
+from mujoco_ros_plugins.joint_state_topic import FIELDS, JointStateTopic, choose_joints
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import NotNegative, PluginSettings, setting
 
@@ -27,13 +27,8 @@ class JointStates(RebindingPlugin):
         config = self.config
         joints = choose_joints(self.context, config.joints)
         topic = config.resolve(config.topic)
-        JointStateTopic(
-            self.context,
-            model,
-            data,
-            topic,
-            joints,
-            config.rate,
-            effort=config.effort,
-            clamp=config.clamp,
+        fields = FIELDS if config.effort else ("position", "velocity")
+        states = JointStateTopic(self.context, model, data, topic, joints, fields, config.clamp)
+        self.context.every(
+            config.rate, states.publish, needs=states.needs, publishes=[states.publisher]
         )

@@ -81,6 +81,10 @@ class SceneAccess:
     def at_rest(self) -> bool:
         return self._scene is not None and self._scene.at_rest
 
+    @property
+    def clock_rate(self) -> float:
+        return self._bound().config.effective.settings.clock_rate
+
     def camera(self, name: str) -> CameraHandle:
         return camera_handle(self._server, self._bound(), name)
 

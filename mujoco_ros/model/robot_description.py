@@ -22,9 +22,9 @@ class UrdfReader:
     settings: ModelSettings
     containment: Containment
 
-    def read(self, path: Path | None) -> str | None:
+    def read(self, path: Path | None, beside: bool) -> str | None:
         robot = self.document.robot
-        if file := path or (robot is None and self._beside()):
+        if file := path or (beside and robot is None and self._beside()):
             robot = open_model(ModelSource(file), self.settings, self.containment).robot
             if robot is None:
                 raise ModelError(f"{file}: it is not a URDF; its root element must be <robot>")

@@ -22,6 +22,7 @@ from mujoco_ros.plugin.control_link import ControlLink, Peer
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
 from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
+from mujoco_ros.sim.holds import Hold
 from mujoco_ros.sim.readings import JointState, Quantity, SensorState, Wiring
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel
@@ -39,6 +40,9 @@ class PluginScene(Protocol):
     @property
     def at_rest(self) -> bool:
         """Active, and neither running nor stepping."""
+
+    @property
+    def clock_rate(self) -> float: ...
 
     def camera(self, name: str) -> CameraHandle: ...
 
@@ -112,6 +116,7 @@ class PluginContext:
         self._guard = guard
         self._tasks: list[Task] = []
         self._links: weakref.WeakSet[ControlLink] = weakref.WeakSet()
+        self._holds: list[Hold] = []
         self._urdfs: UrdfReader | None = None
 
     @property
@@ -152,12 +157,17 @@ class PluginContext:
         """Simulated time since the last reset. Use it for all that must repeat."""
         return self._scene.sim.schedule.now_ns
 
-    def read_urdf(self, path: Path | None = None) -> str | None:
+    @property
+    def clock_rate(self) -> float:
+        """The server's setting of that name."""
+        return self._scene.clock_rate
+
+    def read_urdf(self, path: Path | None = None, *, beside: bool = True) -> str | None:
         """In `__init__`: the text of a URDF, after xacro. Without a `path`, the robot's own, or
-        that of the file which has its model's name and lies beside it; None if there is neither."""
+        that of the file which has its model's name and lies `beside` it; None without either."""
         if self._urdfs is None:
             raise StateError("read_urdf works only in a plugin's __init__; keep its result")
-        return self._urdfs.read(path)
+        return self._urdfs.read(path, beside)
 
     @contextmanager
     def _reading(self, urdfs: UrdfReader) -> Iterator[None]:
@@ -193,9 +203,27 @@ class PluginContext:
         self._tasks.append(_Timer(self._scene, call, rate, needs, publishes).task)
         return self._tasks[-1]
 
+    def hold(self, seconds: float, overdue: Callable[[], str | None]) -> Hold:
+        """No step is taken until the hold is released. All other input is served meanwhile.
+
+        Each time that a step has waited for `seconds` of wall time, `overdue` is called. If it
+        returns a problem, the simulation pauses with that message, and the hold stays.
+        """
+        holds = self._scene.sim.holds
+        self._holds = [hold for hold in self._holds if hold in holds.deadlines]
+        self._holds.append(holds.add(seconds, partial(self._ask_overdue, overdue)))
+        return self._holds[-1]
+
+    def _ask_overdue(self, overdue: Callable[[], str | None]) -> str | None:
+        with self._scene.changing():
+            problem = self._guard("its callback for a hold", overdue)
+        return f"plugin '{self._scope.label(self.name)}': {problem}" if problem else None
+
     def clear(self) -> None:
-        """Ends this plugin's timed callbacks, its links, and what it has created through `ros`. An
-        endpoint that the same hook creates again stays up, with its connections."""
+        """Ends this plugin's timed callbacks, holds and links, and what it has created through
+        `ros`. An endpoint that the same hook creates again stays up, with its connections."""
+        while self._holds:
+            self._holds.pop().release()
         for link in self._links:
             link.disconnect()
         for task in self._tasks:
@@ -213,6 +241,11 @@ class PluginContext:
         if gated and self.gate.eval_mode:
             self.gate.check_joints(plans, drive.beyond_actuators(plans))
         self._scene.sim.delays.send_joints(plans)
+
+    def standstill(self, joint: str) -> JointTarget:
+        """The command that stops a joint and keeps it there: a velocity of zero, or its present
+        position if a load would make it creep under that."""
+        return self._scene.sim.world.drive.standstill(self._whole("joint", joint))
 
     def link_controller(
         self,

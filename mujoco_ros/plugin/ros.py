@@ -47,6 +47,11 @@ class PluginRos:
         """A frame as it stands in a message: after the namespace of the plugin's entity."""
         return self._scope.frame(name)
 
+    def full_name(self, topic: str) -> str:
+        """A topic's name as other nodes see it."""
+        name = topic_names.in_scope(self._scope, topic)
+        return str(self.node.resolve_topic_name(name)) if self.node else name
+
     def _use(self, name: str, may_share_with_scene: bool = False) -> str:
         """Returns the name as it is in the plugin's scope."""
         name = topic_names.in_scope(self._scope, name)

@@ -2,6 +2,7 @@
 
 import collections
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -141,7 +142,8 @@ class PhysicsLoop:
         self.check_can_move()
         self.about_to_move.emit()
         self.requests.append(request)
-        if len(self.requests) == 1 and not sim.backlog.items:
+        is_held = sim.backlog.items or (sim.holds.deadlines and request.remaining)
+        if len(self.requests) == 1 and not is_held:
             self._begin(request)  # Now, so that its commands act before those that come later.
 
     def cancel(self, request: StepRequest, reason: BaseException) -> None:
@@ -206,6 +208,11 @@ class PhysicsLoop:
             if sim.backlog.stalled is not None:
                 self.fail_requests(sim.backlog.stalled)
             return sim.backlog.timeout()
+        if sim.holds.deadlines:
+            if self._is_step_next():
+                return min(sim.holds.wait(), sim.backlog.timeout() or math.inf)
+            if self.frozen or not self.running:
+                sim.holds.stop_timing()
         if self.frozen:
             return sim.backlog.timeout()
         if self.requests:
@@ -216,6 +223,11 @@ class PhysicsLoop:
             self.reached_step_limit.emit()
             return None
         return self._run_freely(sim) if self.running else sim.backlog.timeout()
+
+    def _is_step_next(self) -> bool:
+        if self.frozen or self.clock.steps >= self._step_limit:
+            return False
+        return bool(self.requests[0].remaining) if self.requests else self.running
 
     def _run_freely(self, sim: Simulation) -> float:
         limit = self._step_limit - self.clock.steps
@@ -239,6 +251,7 @@ class PhysicsLoop:
                     done == limit
                     or sim.fault
                     or sim.backlog.items
+                    or sim.holds.deadlines
                     or not self.commands.empty()
                     or (time.monotonic() - start) * (batches + 1) > _BURST_SECONDS * batches
                 ):

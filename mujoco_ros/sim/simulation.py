@@ -8,6 +8,7 @@ from mujoco_ros.errors import DivergenceError, StateError
 from mujoco_ros.sim.backlog import Backlog
 from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
+from mujoco_ros.sim.holds import Holds
 from mujoco_ros.sim.links import Links, Moment
 from mujoco_ros.sim.schedule import Schedule, Stage
 from mujoco_ros.sim.sensors import NoiseModel, Sensors
@@ -43,6 +44,7 @@ class Simulation:
         self.schedule = Schedule()
         self.episode = Episode(seed)
         self.backlog = Backlog()
+        self.holds = Holds()
         self.wrenches = Wrenches(self.schedule, world)
         self.delays = DelayLine(self.schedule, world)
         self.links = Links(self, self._diverge)

@@ -81,6 +81,18 @@ class Drive:
                 plans[name] = self._plan(name, joint, target)
         return plans
 
+    def standstill(self, name: str) -> JointTarget:
+        """A motor holds at a velocity of zero. A wheel or a joint that has only a velocity servo is
+        left to that too, as a position would pull it back to where it began to brake."""
+        joint, model = self._names.find_scalar_joint(name), self._model
+        own = self._own(joint)
+        root = model.body_rootid[model.jnt_bodyid[joint]]
+        is_on_a_vehicle = model.body_dofnum[root] > 1
+        is_wheel = is_on_a_vehicle and not model.jnt_limited[joint]
+        if joint in self.motors or is_wheel or (own.velocity and not own.position):
+            return JointTarget(velocity=0.0)
+        return JointTarget(float(self._data.qpos[model.jnt_qposadr[joint]]))
+
     def beyond_actuators(self, plans: JointPlans) -> list[str]:
         """The joints on which these plans would put a force that no actuator could."""
         return [
