@@ -81,6 +81,6 @@ class JointStateTopic:
         message.name = self._names
         for field, mark in zip(self._fields, MARKS, strict=False):
             setattr(message, field, [mark] * count)
-        prepared = PreparedMessage(self.publisher, message, count, len(self._fields))
+        prepared = PreparedMessage(self.publisher, message, [count] * len(self._fields))
         self._arrays = dict(zip(self._fields, prepared.runs, strict=True))
         return prepared

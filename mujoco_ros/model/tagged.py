@@ -41,7 +41,10 @@ def read_tags(document: Document, config: Config, check_plugin: PluginCheck) -> 
     if reason := _why_not_honoured(config):
         advice = "set `model.gazebo: true` to honour the file's tags"
         return translation.leave_out(document.robot, f"{reason}; {advice}")
-    return translation.translate(document.robot, check_plugin, _taken_names(config))
+    folder, packages = document.source.folder, config.settings.model.package_paths
+    return translation.translate(
+        document.robot, check_plugin, _taken_names(config), folder, packages
+    )
 
 
 def with_tags(config: Config, tags: Tags, document: Document) -> Config:

@@ -396,7 +396,9 @@ def test_without_the_stack_a_tag_is_left_out_and_says_what_to_install(
     make_env, write, monkeypatch, caplog, file
 ):
     monkeypatch.setenv("AMENT_PREFIX_PATH", "")
+    write("package.xml", "<package><name>maker</name></package>")
     write("c.yaml", "controller_manager:\n  ros__parameters: {update_rate: 50}\n")
-    tag = f'<gazebo><plugin filename="{file}"><parameters>c.yaml</parameters></plugin></gazebo>'
+    parameters = "<parameters>$(find maker)/c.yaml</parameters>"
+    tag = f'<gazebo><plugin filename="{file}">{parameters}</plugin></gazebo>'
     make_env(write("arm.urdf", pendulum(extra=block("j") + tag))).step(1)
     assert "built without ros2_control" in caplog.text

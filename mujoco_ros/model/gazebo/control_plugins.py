@@ -2,11 +2,20 @@
 
 import re
 
+from mujoco_ros.config import paths
 from mujoco_ros.model.gazebo.robot import Robot
 from mujoco_ros.model.gazebo.tag import Tag, TagError
 from mujoco_ros.model.gazebo.tags import Outcome
 
 _NAME = "ros2_control"
+
+
+def _path(file: str, robot: Robot) -> str:
+    """A package is looked for as for the robot's meshes. A URDF may leave `$(find)` to xacro."""
+    if found := re.fullmatch(r"(?:\$\(find (\w+)\)|package://(\w+))/(.*)", file):
+        package = paths.package_near(found[1] or found[2], robot.folder, robot.packages)
+        return str(package / found[3])
+    return file
 
 
 def _ros2_control(plugin: Tag, robot: Robot) -> Outcome:
@@ -20,7 +29,7 @@ def _ros2_control(plugin: Tag, robot: Robot) -> Outcome:
     plugin.ignore("robot_param", "robot_param_node", "robot_sim_type")
     settings = {
         "type": _NAME,
-        "parameters": [re.sub(r"^\$\(find (\w+)\)", r"package://\1", file) for file in files],
+        "parameters": [_path(file, robot) for file in files],
         "namespace": plugin.text("ros/namespace").strip("/"),
         "remappings": plugin.texts("ros/remapping"),
     }

@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from mujoco_ros.errors import nearest
@@ -37,8 +38,12 @@ class Robot:
     `taken` are the names of cameras and sensors that come from elsewhere.
     """
 
-    def __init__(self, element: Element, taken: Collection[str] = ()) -> None:
+    def __init__(
+        self, element: Element, taken: Collection[str], folder: Path, packages: Sequence[Path]
+    ) -> None:
         self.element = element
+        self.folder = folder  # Of its file.
+        self.packages = packages  # As model.package_paths.
         self.name = element.get("name", "")
         self.links = {link.get("name", ""): link for link in element.findall("link")}
         self.joints = {joint.get("name", ""): joint for joint in element.findall("joint")}
