@@ -27,7 +27,7 @@ def _panda():
 
 
 def policy() -> Iterator[Row]:
-    """With servos, which plain MuJoCo can drive too. Both loops observe the state that they reach."""
+    """With servos, which plain MuJoCo can drive too. Both observe the state that they reach."""
     config = {"model": {"drives": "servo"}, "render_offscreen": False, **START}
     poses = READY + 0.2 * np.sin(np.linspace(0, 2 * np.pi, _CALLS))[:, None]
     with MujocoEnv(_panda(), config=config) as env:
@@ -86,7 +86,7 @@ def following() -> Iterator[Row]:
         "Panda, unbounded during a trajectory, share of the idle speed",
         ratio(busy, idle),
         0.6,
-        detail=f"{statistics.median(busy):.0f} against {statistics.median(idle):.0f} times real time",
+        detail=f"{statistics.median(busy):.0f} against {statistics.median(idle):.0f} x real time",
     )
 
 

@@ -14,6 +14,8 @@ _Request: TypeAlias = tuple[
     str,  # admin_hash
 ]
 
+def publishing_function() -> int: ...
+
 class RequestId: ...
 
 class Endpoint:

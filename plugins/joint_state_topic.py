@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from mujoco_ros import Access, PluginContext, Stage
-from mujoco_ros_plugins.joint_limits import JointLimits
-from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
+from mujoco_ros import Access, PluginContext, Stage, Task
+from mujoco_ros_plugins.joint_limits import JointLimits, overshoot_of
+from mujoco_ros_plugins.prepared_message import DOUBLE_BYTES, MARKS, PreparedMessage
 
 FIELDS = ("position", "velocity", "effort")
 
@@ -38,6 +38,7 @@ class JointStateTopic:
         self._qpos = data.qpos
         self._qvel = data.qvel
         self._limits = JointLimits(model, list(joints.values())) if clamp else None
+        self._slacks = [overshoot_of(model, joint) if clamp else 0.0 for joint in joints.values()]
         self._positions = model.jnt_qposadr[list(joints.values())].astype(np.intp)
         self._dofs = model.jnt_dofadr[list(joints.values())].astype(np.intp)
         self._message: PreparedMessage | None = None
@@ -74,6 +75,17 @@ class JointStateTopic:
         for field, joints in self._blanks.items():
             arrays[field][joints] = np.nan
         message.publish(self._context.time_ns)
+
+    def hand_over(self, task: Task) -> None:
+        """After `publish`, of a message without blanks: the stepper sends the task's next ones."""
+        shortcuts, message = self._context._shortcuts, self._message
+        if message is not None and shortcuts.can_feed(task, self.publisher):
+            values = {
+                start + DOUBLE_BYTES * index: (joint, field, self._slacks[index])
+                for field, start in zip(self._fields, message.offsets, strict=True)
+                for index, joint in enumerate(self._names)
+            }
+            shortcuts.feed_joints(task, self.publisher, message.last_sent(), values)
 
     def _prepare(self) -> PreparedMessage:
         message = self.publisher.message()

@@ -29,6 +29,11 @@ class JointStates(RebindingPlugin):
         topic = config.resolve(config.topic)
         fields = FIELDS if config.effort else ("position", "velocity")
         states = JointStateTopic(self.context, model, data, topic, joints, fields, config.clamp)
-        self.context.every(
-            config.rate, states.publish, needs=states.needs, publishes=[states.publisher]
+        self._states = states
+        self._task = self.context.every(
+            config.rate, self._publish, needs=states.needs, publishes=[states.publisher]
         )
+
+    def _publish(self) -> None:
+        self._states.publish()
+        self._states.hand_over(self._task)

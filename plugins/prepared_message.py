@@ -9,6 +9,7 @@ import numpy as np
 from mujoco_ros import Publisher
 
 MARKS = (1.1e300, 2.2e300, 3.3e300)
+DOUBLE_BYTES = 8
 _STAMP_OFFSET = 4  # After the encapsulation header.
 _pack_double = struct.Struct("=d").pack
 _pack_stamp = struct.Struct("=iI").pack_into
@@ -23,10 +24,17 @@ class PreparedMessage:
         self._publisher = publisher
         # CDR aligns from the end of its 4-byte header, so the buffer starts 4 bytes off.
         self._buffer = memoryview(bytearray(4) + template)[4:]
-        self.runs = [
-            np.frombuffer(self._buffer, float, count, template.index(_pack_double(mark) * count))
+        self.offsets = [  # Of the runs, in bytes.
+            template.index(_pack_double(mark) * count)
             for mark, count in zip(MARKS, counts, strict=False)
         ]
+        self.runs = [
+            np.frombuffer(self._buffer, float, count, offset)
+            for count, offset in zip(counts, self.offsets, strict=True)
+        ]
+
+    def last_sent(self) -> bytes:
+        return self._buffer.tobytes()
 
     def publish(self, time_ns: int) -> None:
         _pack_stamp(self._buffer, _STAMP_OFFSET, time_ns // 1_000_000_000, time_ns % 1_000_000_000)

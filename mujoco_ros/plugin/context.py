@@ -21,6 +21,7 @@ from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.plugin.control_link import ControlLink, Peer
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
+from mujoco_ros.plugin.shortcuts import Shortcuts
 from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
 from mujoco_ros.sim.holds import Hold
 from mujoco_ros.sim.readings import JointState, Quantity, SensorState, Wiring
@@ -114,6 +115,7 @@ class PluginContext:
         self.rng = np.random.default_rng(0)  # Seeded for each episode, and part of saved states.
         self._scene = scene
         self._guard = guard
+        self._shortcuts = Shortcuts(scene, scope)  # For the built-in plugins.
         self._tasks: list[Task] = []
         self._links: weakref.WeakSet[ControlLink] = weakref.WeakSet()
         self._holds: list[Hold] = []
@@ -130,12 +132,7 @@ class PluginContext:
 
     def _whole(self, kind: str, name: str) -> str:
         """As the whole model has it."""
-        if not self.entity:
-            return name
-        own = self._scene.sim.world.entities[self.entity].names[kind]
-        if name not in own:
-            self.names.find(kind, name)  # It refuses, with the valid names.
-        return own[name]
+        return self._scene.sim.world.whole_name(self._scope, kind, name)
 
     def own_bodies(self) -> list[int]:
         """The ids of its entity's bodies; for the scene, of all but the world."""
@@ -334,6 +331,7 @@ class PluginContext:
         checked = {name: sensors.make_noise(name, *noise) for name, noise in models.items()}
         for name, noise in checked.items():
             sensors.set_noise(name, noise)
+        self._scene.sim.schedule.take_back_all()
 
     def gaussian(self, stream: str, count: int) -> Floats:
         """Standard normal values that depend on seed, episode, step and `stream`, and no more."""

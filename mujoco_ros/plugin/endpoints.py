@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 from mujoco_ros.access import Access
+from mujoco_ros.native import stepper
 
 Qos = Literal["reliable", "sensor_data", "latched"]
 Outcome = Literal["succeeded", "aborted", "canceled"]
@@ -36,6 +37,10 @@ class Publisher:
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         """Calls `listener(joined)` on the physics thread when subscribers come or go."""
+
+    def _sink(self) -> stepper.Sink | None:
+        """Where the native stepper can send its messages, if it can now."""
+        return None
 
 
 class Goal(Protocol):

@@ -14,13 +14,12 @@ from mujoco_ros.errors import MujocoRosError, RequestError, StateError
 from mujoco_ros.futures import Event, fail, settle
 from mujoco_ros.native import stepper
 from mujoco_ros.sim.commands import CommandQueue
-from mujoco_ros.sim.outbox import Outbox
+from mujoco_ros.sim.outbox import BURST_STEPS, Outbox
 from mujoco_ros.sim.pacer import Pacer
 from mujoco_ros.sim.simulation import Clock, Simulation
 
 _UNBOUNDED = 1 << 62
-# The most wall time and native batches in one burst. A subscriber's default depth of 10 holds one.
-_BURST_SECONDS, _BURST_BATCHES = 0.005, 8
+_BURST_SECONDS = 0.005  # The most wall time in one burst.
 
 
 class StepRequest:
@@ -101,6 +100,8 @@ class PhysicsLoop:
 
     def attach(self, sim: Simulation | None) -> None:
         self.sim = sim
+        if sim is not None:
+            sim.routines.send_through(self.outbox)
         self.commands.interrupt_with(sim.world.stepper.interrupt if sim else None)
 
     def freeze(self, frozen: bool) -> None:
@@ -245,11 +246,12 @@ class PhysicsLoop:
         """Advances until something else needs doing, or one more batch would take too long."""
         done, start = 0, time.monotonic()
         with self.outbox:
-            for batches in range(1, _BURST_BATCHES + 1):
-                done += sim.advance(limit - done)
+            for batches in range(1, BURST_STEPS + 1):
+                done += sim.advance(limit - done, _BURST_SECONDS)
                 if (
                     done == limit
                     or sim.fault
+                    or sim.routines.is_burst_full
                     or sim.backlog.items
                     or sim.holds.deadlines
                     or not self.commands.empty()

@@ -1,4 +1,4 @@
-"""What a linked controller reads and commands, as the native stepper needs to know it."""
+"""What a linked controller or a routine reads and commands, in the native stepper's terms."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -36,6 +36,7 @@ class SensorState(NamedTuple):
     sensor: str
     states: Sequence[str]
     sign: float = 1.0
+    has_noise: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Wiring:
         return [*self.joints, *(state for sensor in self.sensors for state in sensor.states)]
 
 
-def _joint_reading(state: JointState, world: World) -> tuple[Any, ...]:
+def joint_reading(state: JointState, world: World) -> tuple[Any, ...]:
     model, joint = world.model, world.names.find_scalar_joint(state.joint)
     addresses = model.jnt_qposadr if state.quantity == "position" else model.jnt_dofadr
     low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-math.inf, math.inf)
@@ -63,7 +64,8 @@ def _sensor_reading(
     model, sensor = world.model, world.names.find("sensor", state.sensor)
     is_quaternion = model.sensor_datatype[sensor] == int(mujoco.mjtDataType.mjDATATYPE_QUATERNION)
     mean, deviation = sensors.noise(state.sensor)
-    noise = (mean, deviation) if any(mean) or any(deviation) else ((), ())
+    is_noisy = state.has_noise and (any(mean) or any(deviation))
+    noise = (mean, deviation) if is_noisy else ((), ())
     place = (model.sensor_adr[sensor], model.sensor_dim[sensor])
     return *place, is_quaternion, state.sign, episode.key(state.sensor), *noise
 
@@ -77,7 +79,7 @@ def native_wiring(
     if wiring.sensors:
         stages.append(sensors.stage([state.sensor for state in wiring.sensors]))
     return (
-        [_joint_reading(state, world) for state in wiring.joints.values()],
+        [joint_reading(state, world) for state in wiring.joints.values()],
         of_sensors,
         [world.names.find_scalar_joint(joint) for joint in wiring.commands.values()],
         max(stages, default=Stage.STATE),

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from operator import attrgetter
 
+from mujoco_ros.native import stepper
+
 NEVER = 1 << 200
 
 
@@ -43,6 +45,7 @@ class Task:
         self._ns = period.numerator  # The period is `_ns / _per` nanoseconds.
         self._per = period.denominator
         self._active = False
+        self._routine: stepper.Routine | None = None  # It makes the ordinary calls natively.
         self.callback = callback
         self.stage = int(stage)
         self.observer = observer
@@ -74,6 +77,7 @@ class Task:
     def cancel(self) -> None:
         self.active = False
         self._schedule.tasks.pop(self, None)
+        self._routine = None
         self.callback = _nothing  # Its owner holds this task, and a cycle would keep the model.
 
 
@@ -82,10 +86,11 @@ class Schedule:
 
     def __init__(self) -> None:
         self.now_ns = 0
-        self.next_ns = NEVER
+        self.next_ns = NEVER  # Of the tasks without a routine.
         self.next_stage = 0
         self.tasks: dict[Task, None] = {}  # An ordered set.
         self.active: list[Task] = []
+        self.delegated: list[Task] = []  # Those of them that have a routine.
 
     def add(
         self,
@@ -105,6 +110,20 @@ class Schedule:
         task.plan(self.now_ns)
         # A new list: a task may switch tasks on and off while the old one is being run through.
         self.active = sorted((each for each in self.tasks if each.active), key=attrgetter("rank"))
+        self._list_delegated()
+
+    def delegate(self, task: Task, routine: stepper.Routine) -> None:
+        task._routine = routine
+        self._list_delegated()
+
+    def take_back_all(self) -> None:
+        """Drops every routine."""
+        for task in self.tasks:
+            task._routine = None
+        self._list_delegated()
+
+    def _list_delegated(self) -> None:
+        self.delegated = [task for task in self.active if task._routine is not None]
         self.look_ahead()
 
     def clear(self) -> None:
@@ -120,19 +139,26 @@ class Schedule:
             task.plan(now_ns)
         self.look_ahead()
 
-    def run_due(self, refresh: Callable[[int], bool]) -> None:
-        """`refresh` computes a stage, or says that it cannot."""
+    def run_due(self, refresh: Callable[[int], bool], run_routine: Callable[[Task], bool]) -> None:
+        """`refresh` computes a stage and `run_routine` makes a call, or says that it cannot."""
         now = self.now_ns
         for task in self.active:
             if task.due_ns <= now and task._active:
                 task.plan(now)
-                if not task.stage or refresh(task.stage):
+                if task.stage and not refresh(task.stage):
+                    continue
+                if task._routine is None or not run_routine(task):
                     task.callback()
         self.look_ahead()
+
+    def next_of_all_ns(self) -> int:
+        return min([self.next_ns, *(task.due_ns for task in self.delegated)])
 
     def look_ahead(self) -> None:
         due, stage = NEVER, 0
         for task in self.active:
+            if task._routine is not None:
+                continue
             if task.due_ns < due or (task.due_ns == due and task.stage > stage):
                 due, stage = task.due_ns, task.stage
         self.next_ns, self.next_stage = due, stage

@@ -10,7 +10,8 @@ from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.holds import Holds
 from mujoco_ros.sim.links import Links, Moment
-from mujoco_ros.sim.schedule import Schedule, Stage
+from mujoco_ros.sim.routines import Routines
+from mujoco_ros.sim.schedule import Schedule, Stage, Task
 from mujoco_ros.sim.sensors import NoiseModel, Sensors
 from mujoco_ros.sim.wrenches import Wrenches
 from mujoco_ros.world.world import World
@@ -42,6 +43,7 @@ class Simulation:
     def __init__(self, world: World, clock: Clock, seed: int) -> None:
         self.clock = clock
         self.schedule = Schedule()
+        self.routines = Routines(self.schedule)
         self.episode = Episode(seed)
         self.backlog = Backlog()
         self.holds = Holds()
@@ -71,19 +73,21 @@ class Simulation:
         self.step_ns = max(1, round(self.world.model.opt.timestep * 1e9))
         self.sensors = Sensors(self.world, self.sensors.overrides if noise is None else noise)
         self.world.drive.hold(self.world.drive.held)
+        self.schedule.take_back_all()
 
     def moment(self) -> Moment:
         return Moment(self.schedule.now_ns, self.clock.time_ns, self.episode.steps, self.step_ns)
 
     def steps_to_due(self) -> int:
-        return -((self.schedule.now_ns - self.schedule.next_ns) // self.step_ns)
+        return -((self.schedule.now_ns - self.schedule.next_of_all_ns()) // self.step_ns)
 
     def steps_left(self) -> int:
         """Until a stamp could no longer hold the time."""
         return max(0, (_END_NS - self.clock.time_ns) // self.step_ns)
 
-    def advance(self, limit: int) -> int:
-        """Takes at most `limit` steps, and none past the next task. Returns how many."""
+    def advance(self, limit: int, seconds: float = _BATCH_SECONDS) -> int:
+        """Takes at most `limit` steps, for about that much wall time at most, and none past the
+        next task that needs Python. Returns how many."""
         schedule, clock = self.schedule, self.clock
         steps = -((schedule.now_ns - schedule.next_ns) // self.step_ns)
         stage = schedule.next_stage
@@ -101,21 +105,30 @@ class Simulation:
             steps, stage = self._last_steps(), 0
         if links:
             links.prepare()
-        done, diverged = self.world.stepper.advance(steps, _BATCH_SECONDS, stage)
+        native, routines = self.world.stepper, self.routines if schedule.delegated else None
+        if routines:
+            routines.prepare(native, self.moment(), 0 if hooked else schedule.next_ns)
+            done, diverged = native.advance(steps, seconds, stage, routines.native)
+        else:
+            done, diverged = native.advance(steps, seconds, stage)
         elapsed = done * self.step_ns
         clock.advance(done, elapsed)
         schedule.advance(elapsed)
         self.episode.advance(done)
         self.revision += 1
+        is_due = routines.attend(self.step_ns) if routines else False
         if links:
             links.attend()
         if diverged:
             self._diverge()
-        elif (
-            not hooked or self._run_hooks(self.after_step)
-        ) and schedule.now_ns >= schedule.next_ns:
-            schedule.run_due(self.refresh)
+        elif (not hooked or self._run_hooks(self.after_step)) and (
+            is_due or schedule.now_ns >= schedule.next_ns
+        ):
+            schedule.run_due(self.refresh, self._run_routine)
         return done
+
+    def _run_routine(self, task: Task) -> bool:
+        return self.routines.run(self.world.stepper, self.moment(), task)
 
     def _last_steps(self) -> int:
         if not self.steps_left():
@@ -163,6 +176,7 @@ class Simulation:
         self.episode = episode
         self.fault = None if self.fault is self.diverged else self.fault
         self.diverged = None
+        self.schedule.take_back_all()
         self.schedule.jump_to(now_ns)
         self.delays.track([])
 
@@ -195,5 +209,6 @@ class Simulation:
     def close(self) -> None:
         """Drops all that points back here, so that the world is freed at once."""
         self.schedule.clear()
+        self.routines.close()
         self.links.close()
         self.fault = self.diverged = None

@@ -16,13 +16,15 @@ from mujoco_ros.model.names import Names
 from mujoco_ros.native import stepper
 from mujoco_ros.world import actuators, joint_plans, ramps, reach, streams
 from mujoco_ros.world.actuators import JointActuators
-from mujoco_ros.world.joint_plans import Mode, Plan
+from mujoco_ros.world.joint_plans import Mode, Plan, Positioner
 from mujoco_ros.world.joint_target import JointTarget, check_target
 from mujoco_ros.world.motors import Motor, find_motors
 from mujoco_ros.world.ramps import Ramp, Setpoint
 
 JointPlans = dict[str, Plan]
 _AT_ONCE = contextlib.nullcontext()
+_LARGEST = mujoco.mjMAXVAL
+_NOTHING_MORE = JointTarget()[1:]  # NaN equals only itself, so another NaN takes the long way.
 _FORCES_STAGE = 3  # The native kForces.
 
 
@@ -59,6 +61,7 @@ class Drive:
         self._within_reach = within_reach
         self._ctrl = data.ctrl
         self._actuators: dict[int, JointActuators] = {}
+        self._positioners: dict[str, Positioner] = {}
         self._plans: JointPlans = {}
         self._gains: dict[str, tuple[float, float]] = {}  # In place of the default kp and kd.
         self.ramps: dict[str, Ramp] = {}
@@ -75,10 +78,16 @@ class Drive:
     def plan_joints(self, targets: Mapping[str, JointTarget]) -> JointPlans:
         plans = {}
         for name, target in targets.items():
+            is_position = target[1:] == _NOTHING_MORE and abs(target[0]) <= _LARGEST
+            if is_position and (positioner := self._positioners.get(name)):
+                plans[name] = positioner.plan(target)
+                continue
             joint = self._names.find_scalar_joint(name)
             check_target(name, target)
             if not all(map(isnan, target[:5])):
-                plans[name] = self._plan(name, joint, target)
+                plan = plans[name] = self._plan(name, joint, target)
+                if is_position and plan.law is None and (servo := self._own(joint).position):
+                    self._positioners[name] = Positioner(servo, joint in self.motors, plan.muted)
         return plans
 
     def standstill(self, name: str) -> JointTarget:
@@ -113,14 +122,27 @@ class Drive:
         self.apply_joints({name: plan})
         return self._native.follow(joint, command)
 
+    def follow(self, targets: Mapping[str, JointTarget]) -> dict[str, JointTarget]:
+        """Gives streams new values. Returns the targets, all without gains, that have none."""
+        ids, follow = self._names.ids("joint"), self._native.follow
+        return {
+            name: target for name, target in targets.items() if not follow(ids[name], target[:3])
+        }
+
     def apply_joints(self, plans: JointPlans) -> None:
         self._catch_up()
+        held, ctrl = self._plans, self._ctrl
+        needs_upload = bool(self._gradual)
         with self._gradually():
-            for plan in plans.values():
+            for name, plan in plans.items():
                 for address, value in plan.controls:
-                    self._ctrl[address] = value
-            self._plans.update(plans)
-        self._upload()
+                    ctrl[address] = value
+                needs_upload = needs_upload or name not in held or held[name][2:] != plan[2:]
+            held.update(plans)
+        if needs_upload:
+            self._upload()
+        else:  # They differ in their targets and controls alone.
+            self._native.invalidate()
 
     def plan_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> ActuatorPlan:
         """An actuator with several inputs takes that many values."""
@@ -163,6 +185,7 @@ class Drive:
     def hold(self, targets: Mapping[str, JointTarget]) -> None:
         """Replaces all held commands, leaving ctrl alone. Also takes up changes to the model."""
         self._actuators.clear()
+        self._positioners.clear()
         self.motors = find_motors(self._model, self._names, self._drives)
         self._native.set_motors(list(self.motors.values()))
         delayed = any(drive.delay for drive in self._drives.values())

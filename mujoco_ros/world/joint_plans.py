@@ -62,6 +62,19 @@ class Plan(NamedTuple):
     stream: Stream | None = None  # If the stepper may give it new values.
 
 
+class Positioner(NamedTuple):
+    """The short way to the plan for a position alone, where that is just one control."""
+
+    servo: Linear
+    has_motor: bool
+    muted: list[int]
+
+    def plan(self, target: JointTarget) -> Plan:
+        servo, has_motor, muted = self
+        control = target[0] if has_motor else servo.control(target[0], 0.0, 0.0)
+        return Plan(target, [(servo.ctrl, control)], muted, None, nan)
+
+
 def _or(value: float, default: float = 0.0) -> float:
     return default if isnan(value) else value
 

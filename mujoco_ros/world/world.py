@@ -76,6 +76,15 @@ class World:
             self._names_by_entity[scope.entity] = EntityNames(self.names, own)
         return self._names_by_entity[scope.entity]
 
+    def whole_name(self, scope: Scope, kind: str, name: str) -> str:
+        """What something of that scope is called in the whole model."""
+        if not scope.entity:
+            return name
+        own = self.entities[scope.entity].names[kind]
+        if name not in own:
+            self.names_in(scope).find(kind, name)  # It refuses, with the valid names.
+        return own[name]
+
     def scope_of(self, kind: str, name: str) -> Scope:
         """That in which a camera or a sensor is published."""
         return self._scopes.get((kind, name), SCENE)

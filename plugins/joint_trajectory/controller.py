@@ -1,7 +1,9 @@
 """Follows one trajectory at a time, and judges the goal that it came with."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import mujoco
@@ -9,7 +11,7 @@ import numpy as np
 
 from mujoco_ros import Access, AccessError, ConfigError, Goal, JointTarget, Stage, messages
 from mujoco_ros_plugins import control_types
-from mujoco_ros_plugins.joint_limits import JointLimits
+from mujoco_ros_plugins.joint_limits import JointLimits, overshoot_of
 from mujoco_ros_plugins.joint_trajectory import goals
 from mujoco_ros_plugins.joint_trajectory.reports import Tracking
 from mujoco_ros_plugins.joint_trajectory.settings import JointConstraints, JointTrajectorySettings
@@ -44,10 +46,13 @@ class JointTrajectory(RebindingPlugin):
         self._joints: list[str] = []
         self._desired: Floats = np.zeros((3, 0))  # The last command, shape (3, joints).
         self._effort: list[float] | None = None  # Its feed-forward, if it had any.
+        self._follower: Any = None  # It makes the ordinary updates, in the stepper.
+        self._commanded_ns = -1  # The episode time of the last command that was taken note of.
 
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config = self.config
         context = self.context
+        self._drop_follower()
         earlier_joints = self._joints
         self._joints = list(dict.fromkeys(config.joints))
         ids = [context.names.find_scalar_joint(name, "joints") for name in self._joints]
@@ -59,6 +64,7 @@ class JointTrajectory(RebindingPlugin):
         self._qpos = model.jnt_qposadr[ids]
         self._dofs = model.jnt_dofadr[ids]
         self._limits = JointLimits(model, ids)
+        self._slacks = [overshoot_of(model, joint) for joint in ids]
         is_hinge = model.jnt_type[ids] == int(mujoco.mjtJoint.mjJNT_HINGE)
         self._endless = is_hinge & (model.jnt_limited[ids] == 0)
         config.apply_gains(context)
@@ -91,6 +97,7 @@ class JointTrajectory(RebindingPlugin):
         self._stop("aborted", goals.INVALID_GOAL, "the simulation was reset")
 
     def save_state(self) -> Any:
+        self._catch_up()
         knots = self._spline and self._spline.knots
         return {"knots": knots, "desired": self._desired.tolist(), "effort": self._effort}
 
@@ -99,7 +106,8 @@ class JointTrajectory(RebindingPlugin):
         self._end("aborted", goals.INVALID_GOAL, "a state was restored")
         if not isinstance(state, dict):  # Release 0.1.0 saved the knots alone.
             state = {"knots": state, "desired": None, "effort": None}
-        self._spline = Spline([Knot(*knot) for knot in state["knots"]]) if state["knots"] else None
+        knots = [Knot(*knot) for knot in state["knots"] or ()]
+        self._spline = Spline(self.context, knots) if knots else None
         self._task.active = self._spline is not None
         self._take_reference(state["desired"], state["effort"])
 
@@ -126,7 +134,31 @@ class JointTrajectory(RebindingPlugin):
     def _standing(self) -> Floats:
         return self._measured() * [[1], [0], [0]]
 
+    def _catch_up(self) -> None:
+        """Takes note of the follower's last command."""
+        if self._spline and self._follower and self._follower.commanded_ns() > self._commanded_ns:
+            self._commanded_ns = self._follower.commanded_ns()
+            self._desired, self._effort = self._spline.sample(self._commanded_ns / 1e9)
+
+    def _drop_follower(self) -> None:
+        self._catch_up()
+        if self._follower is not None:
+            self._follower.set_until(-math.inf)
+        self._follower = None
+
+    def _hand_over(self, spline: Spline, judged: _Judged | None) -> None:
+        """The stepper makes the updates before the next feedback or the end."""
+        shortcuts = self.context._shortcuts
+        if self._follower is None:
+            tolerances = judged.path.T if judged else np.full((len(self._joints), 3), math.inf)
+            joints = zip(self._slacks, self._endless.tolist(), tolerances.tolist(), strict=True)
+            by_name = dict(zip(self._joints, joints, strict=True))
+            self._follower = shortcuts.follower(spline.native, by_name)
+        until = min(spline.end, judged.next_feedback) if judged else spline.end
+        shortcuts.follow(self._task, self._follower, until)
+
     def _tracking(self) -> Tracking:
+        self._catch_up()
         actual = self._measured()
         self._limits.clamp(actual[0])
         return Tracking.of(self._desired, actual, self._endless)
@@ -136,11 +168,12 @@ class JointTrajectory(RebindingPlugin):
             trajectory.joint_names, self._joints, self.config.allow_partial_joints_goal
         )
         # Taking over from a trajectory under way, it starts where that one is, without a jolt.
-        start = (
-            self._spline.sample(self._now) if self._spline else self._measured() * [[1], [1], [0]]
-        )
+        self._catch_up()
+        moving = self._measured() * [[1], [1], [0]]
+        start = self._spline.sample(self._now)[0] if self._spline else moving
         now = Knot(self._now, start.tolist(), self._effort)
-        return Spline(goals.knots_of(trajectory, columns, now, self.context.time_ns, self._endless))
+        knots = goals.knots_of(trajectory, columns, now, self.context.time_ns, self._endless)
+        return Spline(self.context, knots)
 
     def _judge(self, goal: Goal, spline: Spline) -> _Judged:
         request = goal.request
@@ -184,25 +217,35 @@ class JointTrajectory(RebindingPlugin):
             self._stop("aborted", goals.INVALID_GOAL, "stopped by an empty trajectory")
 
     def _start(self, spline: Spline, judged: _Judged | None) -> None:
-        self._command(spline.sample(self._now), spline.effort(self._now), gated=True)
+        self._command(*spline.sample(self._now), partial(self.context.command_joints, gated=True))
         self._end("aborted", goals.INVALID_GOAL, "preempted by a newer trajectory")
         self._spline = spline
         self._judged = judged
         self._task.active = True
 
-    def _command(self, desired: Floats, effort: list[float] | None, gated: bool = False) -> None:
-        positions, velocities = np.clip(desired[:2], -1e9, 1e9).tolist()
+    def _command(
+        self,
+        desired: Floats,
+        effort: list[float] | None,
+        send: Callable[[dict[str, JointTarget]], None],
+    ) -> None:
+        positions, velocities = desired[:2].clip(-1e9, 1e9).tolist()
         targets = map(JointTarget, positions, velocities, effort or [math.nan] * len(positions))
-        self.context.command_joints(dict(zip(self._joints, targets, strict=True)), gated=gated)
+        send(dict(zip(self._joints, targets, strict=True)))
         self._desired = desired
         self._effort = effort
+        self._commanded_ns = self.context.episode_ns
 
     def _update(self) -> None:
         assert self._spline is not None
+        self._command(*self._spline.sample(self._now), self.context._shortcuts.stream_joints)
+        self._check(self._now >= self._spline.end)
+        if self._spline is not None:
+            self._hand_over(self._spline, self._judged)
+
+    def _check(self, ended: bool) -> None:
         now = self._now
         judged = self._judged
-        ended = now >= self._spline.end
-        self._command(self._spline.sample(now), self._spline.effort(now))
         if judged is None:
             if ended:
                 self._end("succeeded", goals.SUCCESSFUL, "")
@@ -252,7 +295,8 @@ class JointTrajectory(RebindingPlugin):
         self._state.publish(state)
 
     def _hold(self) -> None:
-        self._command(self._standing(), None)
+        self._drop_follower()
+        self._command(self._standing(), None, self.context.command_joints)
 
     def _stop(self, outcome: Literal["aborted", "canceled"], code: int, reason: str) -> None:
         self._hold()
@@ -266,5 +310,6 @@ class JointTrajectory(RebindingPlugin):
             result.error_code = code
             result.error_string = reason
             self._judged.goal.finish(outcome)
+        self._drop_follower()
         self._spline = self._judged = None
         self._task.active = False

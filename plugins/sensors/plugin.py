@@ -154,8 +154,7 @@ class Sensors(RebindingPlugin):
         stage = context.sensor_stage(output.sensors)
         for suffix, access in (("", Access.OPEN), ("_GT", Access.GROUND_TRUTH)):
             publisher = context.ros.publisher(output.kind, offer.topic + suffix, access=access)
-            topic = SensorTopic(context, output, publisher, noise=suffix != "_GT")
-            context.every(offer.rate, topic.publish, needs=stage, publishes=[publisher])
+            SensorTopic(context, output, publisher, noise=suffix != "_GT").start(offer.rate, stage)
         for frame in (output.frame, *output.other_frames):
             if self.config.publish_tf and frame.transform:
                 context.ros.static_transform(frame.transform)

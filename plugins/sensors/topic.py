@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mujoco_ros import PluginContext, Publisher, messages
-from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
-from mujoco_ros_plugins.sensors.single import Output, Read
+from mujoco_ros import PluginContext, Publisher, Stage, messages
+from mujoco_ros_plugins.prepared_message import DOUBLE_BYTES, MARKS, PreparedMessage
+from mujoco_ros_plugins.sensors.single import Output, Read, unchanged, xyzw
 
 
 class SensorTopic:
@@ -25,8 +25,14 @@ class SensorTopic:
         self._message: Any = None
         self._prepared: PreparedMessage | None = None
         self._prepared_for: list[Any] = []
+        self._may_hand_over = all(flatten in (unchanged, xyzw) for flatten in output.flatten)
 
-    def publish(self) -> None:
+    def start(self, rate: float, needs: Stage) -> None:
+        self._task = self._context.every(
+            rate, self._publish, needs=needs, publishes=[self._publisher]
+        )
+
+    def _publish(self) -> None:
         context, output = self._context, self._output
         if not output.flatten:
             self._publisher.publish(self._filled(self._read))
@@ -41,6 +47,19 @@ class SensorTopic:
         ):
             run[:] = flatten(reading)
         self._prepared.publish(context.time_ns)
+        if self._may_hand_over and context._shortcuts.can_feed(self._task, self._publisher):
+            self._may_hand_over = self._hand_over(self._prepared)
+
+    def _hand_over(self, message: PreparedMessage) -> bool:
+        """Whether the stepper sends the next messages."""
+        output, offsets = self._output, {}
+        parts = zip(output.sensors, output.flatten, message.offsets, message.runs, strict=True)
+        for sensor, flatten, start, run in parts:
+            places = np.argsort(flatten(np.arange(len(run))))
+            offsets[sensor] = (start + DOUBLE_BYTES * places).tolist()
+        return self._context._shortcuts.feed_sensors(
+            self._task, self._publisher, message.last_sent(), offsets, self._noise
+        )
 
     def _prepare(self, readings: list[Any]) -> PreparedMessage:
         marked = zip(self._output.sensors, readings, MARKS, strict=False)

@@ -204,3 +204,10 @@ class Announcer(Plugin):
     def on_model_changed(self, model, data):
         self.context.clear()
         self.on_load(model, data)
+
+
+class PythonOnly(Plugin):
+    """Keeps the stepper from making the other plugins' calls, which leaves the plain path."""
+
+    def on_load(self, model, data):
+        self.context._scene.sim.routines.enabled = False

@@ -39,7 +39,9 @@ class Commands(NamedTuple):
         )
         try:
             targets = {
-                name: JointTarget(*map(float, given if isinstance(given, JointTarget) else [given]))
+                name: JointTarget._make(map(float, given))
+                if isinstance(given, JointTarget)
+                else JointTarget(float(given))
                 for name, given in joints.items()
             }
             ctrl = [float(x) for values in actuators.values() for x in np.ravel(values)]

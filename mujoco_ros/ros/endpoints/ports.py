@@ -17,11 +17,12 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.core.inputs import Input, Kind
+from mujoco_ros.native import stepper
 from mujoco_ros.ros.endpoints.actions import Action, RosGoal
 from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.replies import respond
 from mujoco_ros.ros.wire.dispatcher import Reply
-from mujoco_ros.ros.wire.handles import bytes_sender
+from mujoco_ros.ros.wire.handles import bytes_sender, native_sink
 
 _LARGE = ("Image", "CompressedImage", "PointCloud2")
 
@@ -106,6 +107,7 @@ class PublisherPort(Port):
     """A publisher. It counts its subscribers on the physics thread."""
 
     count = 0
+    sink: stepper.Sink | None = None  # While the stepper may publish on it.
     _joins = 0
     _first_message: bytes | None = None
     _has_had_users = False
@@ -117,6 +119,7 @@ class PublisherPort(Port):
             self.kind, self.name, profile, event_callbacks=events
         )
         self.send_bytes = bytes_sender(entity)
+        self.sink = native_sink(entity)
         self.entity = entity
         if self._first_message is not None:
             self.send_bytes(self._first_message)
@@ -133,6 +136,8 @@ class PublisherPort(Port):
             self.send_bytes(message)
 
     def destroy(self) -> None:
+        if self.sink is not None:
+            self.sink.close()
         self.host.node.destroy_publisher(self.entity)
 
     def _matched(self, event: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.serialization import serialize_message
 
 from mujoco_ros.access import Access
+from mujoco_ros.native import stepper
 from mujoco_ros.plugin.endpoints import Publisher, Qos
 from mujoco_ros.ros.endpoints.port_registry import PortRegistry
 from mujoco_ros.ros.endpoints.ports import PublisherPort, Tenant, Use
@@ -57,6 +58,10 @@ class Topic(Publisher):
             port.send_bytes(message)
         else:
             port.entity.publish(message)
+
+    def _sink(self) -> stepper.Sink | None:
+        sink, is_live = self.port.sink, self._use is not None and self._tenant.held is None
+        return sink if is_live and sink is not None and sink.is_open() else None
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         self._listeners.append(listener)

@@ -6,6 +6,9 @@ from typing import Any
 
 from rclpy.parameter import Parameter
 
+from mujoco_ros._lockstep import publishing_function
+from mujoco_ros.native import stepper
+
 
 def given_parameters(node: Any) -> dict[str, Any]:
     """Those on the command line and in --params-file."""
@@ -21,6 +24,11 @@ def bytes_sender(publisher: Any) -> Callable[[bytes], None]:
     """The function that publishes a serialised message, with no Python code in between."""
     send: Callable[[bytes], None] = publisher.handle.publish_raw
     return send
+
+
+def native_sink(publisher: Any) -> stepper.Sink:
+    """The same for the native stepper. Close it before the publisher is destroyed."""
+    return stepper.Sink(publishing_function(), publisher.handle.pointer)
 
 
 def forget_destroyed(callback_group: Any) -> None:

@@ -10,6 +10,7 @@
 
 #include "mujoco_guard.h"
 #include "noise.h"
+#include "routine_binding.h"
 #include "stepper.h"
 #include "watch.h"
 
@@ -33,9 +34,9 @@ void CollectWarning(const mjLogMessage* message) {
 
 // The number of steps taken, and whether they ended in divergence.
 std::pair<std::int64_t, bool> Advance(Stepper& stepper, std::int64_t steps, double seconds,
-                                      int stage) {
+                                      int stage, Routines* routines) {
   const py::gil_scoped_release release;
-  const std::int64_t done = stepper.Advance(steps, seconds, static_cast<Stage>(stage));
+  const std::int64_t done = stepper.Advance(steps, seconds, static_cast<Stage>(stage), routines);
   return {done, stepper.divergence().has_value()};
 }
 
@@ -44,17 +45,6 @@ bool Refresh(Stepper& stepper, int stage) {
   const py::gil_scoped_release release;
   stepper.Refresh(static_cast<Stage>(stage));
   return !stepper.divergence();
-}
-
-// The structs whose fields are those of the tuples, in their order.
-template <typename Struct, typename... Fields>
-std::vector<Struct> Structs(const std::vector<std::tuple<Fields...>>& tuples) {
-  std::vector<Struct> structs;
-  structs.reserve(tuples.size());
-  for (const auto& tuple : tuples) {
-    structs.push_back(std::apply([](const Fields&... fields) { return Struct{fields...}; }, tuple));
-  }
-  return structs;
 }
 
 using ReachTuple = std::tuple<double, double, double, double, double, double>;
@@ -116,10 +106,6 @@ void SetMoment(Stepper& stepper, std::int64_t episode_ns, std::int64_t stamp_ns,
   stepper.SetMoment({episode_ns, stamp_ns, episode_steps}, step_ns);
 }
 
-using Numbers = std::vector<double>;
-using JointTuple = std::tuple<int, int, double, double, double>;
-using SensorTuple = std::tuple<int, int, bool, double, std::uint64_t, Numbers, Numbers>;
-
 void Wire(Link& link, const std::vector<JointTuple>& joints,
           const std::vector<SensorTuple>& sensors, std::vector<int> commanded, int stage) {
   link.Wire({Structs<JointReading>(joints), Structs<SensorReading>(sensors)}, std::move(commanded),
@@ -177,6 +163,7 @@ void BindWatch(py::module_& module) {
 void Bind(py::module_& module) {
   BindWatch(module);
   BindLink(module);
+  BindRoutines(module);
   module.attr("MUJOCO_VERSION") = mjVERSION_HEADER;
   module.def("collect_warnings", [] { _mjPRIVATE_setTlsLogHandler(&CollectWarning); });
   module.def("take_warnings", [] { return std::exchange(warnings, {}); });
@@ -192,7 +179,9 @@ void Bind(py::module_& module) {
                                          reinterpret_cast<mjData*>(data));
         // NOLINTEND(performance-no-int-to-ptr)
       }))
-      .def("advance", &Advance)
+      .def("advance", &Advance, py::arg("steps"), py::arg("seconds"), py::arg("stage"),
+           py::arg("routines") = nullptr)
+      .def("run_routine", &Stepper::RunRoutine)
       .def("refresh", &Refresh)
       .def("invalidate", &Stepper::Invalidate)
       .def("interrupt", &Stepper::Interrupt)

@@ -52,11 +52,15 @@ void Drive::SetStreams(const std::vector<Stream>& streams) {
   }
 }
 
-bool Drive::Follow(int joint, Command command) {
+bool Drive::CanFollow(int joint, const Command& command) const {
   const auto found = streams_.find(joint);
-  if (found == streams_.end() || std::any_of(command.begin(), command.end(), IsHuge)) return false;
-  auto& [stream, law_index, followed] = found->second;
-  if (PartsOf(command) != stream.parts) return false;
+  return found != streams_.end() && PartsOf(command) == found->second.stream.parts &&
+         std::none_of(command.begin(), command.end(), IsHuge);
+}
+
+bool Drive::Follow(int joint, Command command) {
+  if (!CanFollow(joint, command)) return false;
+  auto& [stream, law_index, followed] = streams_.at(joint);
   command[1] = std::clamp(command[1], -stream.speed, stream.speed);
   followed = command;
   for (double& value : command) value = std::isnan(value) ? 0 : value;

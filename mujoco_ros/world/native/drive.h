@@ -47,6 +47,7 @@ class Drive {
   // Gives a joint's command new values, also while engaged. False if the joint has no stream for
   // such a command, or if a value is out of bounds.
   bool Follow(int joint, Command command);
+  [[nodiscard]] bool CanFollow(int joint, const Command& command) const;
 
   // By joint, the last command that was followed since the last call.
   std::vector<std::pair<int, Command>> TakeFollowed();

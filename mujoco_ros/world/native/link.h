@@ -11,16 +11,10 @@
 
 #include "drive.h"
 #include "exchange.h"
+#include "moment.h"
 #include "readings.h"
 
 namespace mujoco_ros {
-
-// The time of a state, in each of the ways that it is counted.
-struct Moment {
-  std::int64_t episode_ns = 0;
-  std::int64_t stamp_ns = 0;
-  std::int64_t episode_steps = 0;
-};
 
 // The simulation's side of one controller process: what to ask of it and when, and what to do with
 // its answers. It outlasts a model, and is wired anew to each.

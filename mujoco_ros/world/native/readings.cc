@@ -6,7 +6,6 @@
 #include "noise.h"
 
 namespace mujoco_ros {
-namespace {
 
 double ValueOf(const JointReading& joint, const mjData* data, const std::vector<double>& drive) {
   switch (joint.kind) {
@@ -22,8 +21,6 @@ double ValueOf(const JointReading& joint, const mjData* data, const std::vector<
       return std::abs(position - within) <= joint.slack ? within : position;
   }
 }
-
-}  // namespace
 
 std::size_t Readings::size() const {
   std::size_t size = joints_.size();

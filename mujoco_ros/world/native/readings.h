@@ -20,6 +20,8 @@ struct JointReading {
   double slack = 0;
 };
 
+double ValueOf(const JointReading& joint, const mjData* data, const std::vector<double>& drive);
+
 // All values of a sensor, with the noise that every other reader gets at the same step.
 struct SensorReading {
   int address = 0;

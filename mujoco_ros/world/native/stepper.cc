@@ -47,7 +47,7 @@ void Stepper::RunEngine(Function function) {
   model_->opt.disableflags = flags;
 }
 
-std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
+std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage, Routines* routines) {
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
   std::int64_t done = 0;
@@ -55,15 +55,31 @@ std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
   RunEngine([&] {
     while (done < steps && (links_.empty() || MeetLinks(true)) && Step()) {
       now_ = {now_.episode_ns + step_ns_, now_.stamp_ns + step_ns_, now_.episode_steps + 1};
+      const bool may_go_on = routines == nullptr || RunDue(*routines);
       if (++done == steps) {
-        Compute(stage);
-      } else if (interrupted_.load(std::memory_order_relaxed) || Clock::now() > deadline) {
+        if (!divergence_) Compute(stage);
+      } else if (!may_go_on || interrupted_.load(std::memory_order_relaxed) ||
+                 Clock::now() > deadline) {
         break;
       }
     }
   });
   interrupted_.store(false, std::memory_order_relaxed);
   return done;
+}
+
+bool Stepper::RunDue(Routines& routines) {
+  return routines.RunDue(now_, data_, drive_, [this](int stage) {
+    Compute(static_cast<Stage>(stage));
+    return !divergence_;
+  });
+}
+
+bool Stepper::RunRoutine(Routine& routine, Routines& routines) {
+  const Workplace place{now_, data_, drive_, routines.mailbag()};
+  if (!routine.IsOrdinary(place)) return false;
+  routine.Run(place);
+  return true;
 }
 
 void Stepper::SetMoment(const Moment& now, std::int64_t step_ns) {

@@ -12,6 +12,7 @@
 #include "drive.h"
 #include "link.h"
 #include "loan.h"
+#include "routines.h"
 
 namespace mujoco_ros {
 
@@ -34,8 +35,12 @@ class Stepper {
   // Takes up to `steps` steps and returns how many. It stops early when interrupted, after
   // `seconds` of wall time, or on divergence, which leaves the last finite state in place.
   // It also stops while a link has news, or is slow to answer. After the last of all `steps`, it
-  // refreshes to `stage`.
-  std::int64_t Advance(std::int64_t steps, double seconds, Stage stage);
+  // refreshes to `stage`. It runs `routines`, if given, which need SetMoment before each call.
+  std::int64_t Advance(std::int64_t steps, double seconds, Stage stage,
+                       Routines* routines = nullptr);
+
+  // Makes one call of a routine whose stage has been computed. False if that needs Python.
+  bool RunRoutine(Routine& routine, Routines& routines);
 
   // Before each step, these get the ticks that are due. They need SetMoment before each call.
   void SetLinks(std::vector<std::shared_ptr<Link>> links) { links_ = std::move(links); }
@@ -58,6 +63,7 @@ class Stepper {
  private:
   template <typename Function>
   void RunEngine(Function function);
+  bool RunDue(Routines& routines);
   bool MeetLinks(bool may_tick);
   bool PostToLinks(bool may_tick);
   void Reapply();

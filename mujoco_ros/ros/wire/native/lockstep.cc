@@ -1,5 +1,6 @@
 // The module mujoco_ros._lockstep. It takes and answers StepAndObserve requests as C messages:
 // rclpy makes a Python object of every nested message, which costs more than the call itself.
+// It also has the function with which the stepper publishes.
 #include <dlfcn.h>
 #include <mujoco_ros_msgs/srv/detail/step_and_observe__struct.h>
 #include <pybind11/numpy.h>
@@ -196,7 +197,27 @@ class Endpoint {
   MessageType<Response> response_;
 };
 
+// rcutils_uint8_array_t. Publishing does not use its allocator.
+struct SerializedMessage {
+  const char* buffer;
+  std::size_t length;
+  std::size_t capacity;
+  std::array<void*, 5> allocator{};
+};
+
+// The function of a Sink of the stepper, whose topic is an rcl_publisher_t.
+bool Publish(void* publisher, const char* message, std::size_t size) {
+  static auto* const publish =
+      FromRcl<int(void*, const SerializedMessage*, void*)>("rcl_publish_serialized_message");
+  static auto* const reset_error = FromRcl<void()>("rcutils_reset_error");
+  const SerializedMessage serialized{message, size, size};
+  if (publish(publisher, &serialized, nullptr) == 0) return true;
+  reset_error();
+  return false;
+}
+
 void Bind(py::module_& module) {
+  module.def("publishing_function", [] { return reinterpret_cast<std::uintptr_t>(&Publish); });
   const py::class_<RequestId> request_id(module, "RequestId");
   py::class_<Endpoint>(module, "Endpoint")
       .def(py::init<const py::object&>())
