@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import yaml
 from harness import (
     MODELS,
     SETTLING_STEPS,
@@ -23,25 +24,32 @@ from harness import (
     spin,
 )
 from mujoco_ros_msgs import msg, srv
+from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Imu, JointState
 from support.display import virtual_display
-from support.models import mjcf
+from support.models import ROOT, mjcf
+from support.plugins import plugin
 from support.ros import Client
+from tf2_msgs.msg import TFMessage
 
 from mujoco_ros import MujocoEnv
 from mujoco_ros.messages import nanoseconds
 
 LEAN = {"clock_rate": 100, "MujocoPlugins": [{"type": "joint_states", "effort": False}]}
+PYTHON_ONLY = plugin("PythonOnly")
 ROUNDS = 100  # These targets lie within the noise of fewer.
 
 
-def _subscribed_speed(client: Client) -> Callable[[], float]:
+def _subscribed_speed(
+    client: Client, others=(("/joint_states", JointState),)
+) -> Callable[[], float]:
     """By the clock that arrives. Outside its window, the process is stopped."""
     latest: list[bytes] = []
     client.node.create_subscription(Clock, "/clock", latest.append, 1, raw=True)
-    client.node.create_subscription(JointState, "/joint_states", lambda _: None, 1, raw=True)
+    for topic, kind in others:
+        client.node.create_subscription(kind, topic, lambda _: None, 1, raw=True)
 
     def read() -> tuple[float, float]:
         latest.clear()
@@ -115,13 +123,36 @@ def subscribed() -> Iterator[Row]:
         yield Row(
             f"{what}, share of bare",
             ratio(lean, bare),
-            0.92 if name == "humanoid" else 0.6,
+            0.95 if name == "humanoid" else 0.88,
             detail=f"plain loop {ratio(plain, bare):.2f}",
         )
         yield Row(
             f"{what}, times the plain loop", ratio(lean, plain), 1.5 if name == "fetch" else None
         )
-        yield Row(f"{what}, shipped defaults, share of bare", ratio(defaults, bare))
+        yield Row(
+            f"{what}, shipped defaults, share of bare",
+            ratio(defaults, bare),
+            0.93 if name == "humanoid" else 0.8,
+        )
+
+
+def rover() -> Iterator[Row]:
+    config = yaml.safe_load((ROOT / "config/rover.yaml").read_text())
+    plugins = [one for one in config["MujocoPlugins"] if one["type"] != "ground_truth"]
+    topics = (("/odom", Odometry), ("/imu", Imu), ("/tf", TFMessage))
+    with contextlib.ExitStack() as stack:
+        measures = []
+        for more in ([], [PYTHON_ONLY]):
+            path = ROOT / "assets/worlds/rover.xml"
+            client = stack.enter_context(server(path, realtime=-1, MujocoPlugins=plugins + more))
+            measures.append(_subscribed_speed(client, topics))
+        native, plain, bare = alternate(*measures, bare_speed(path))
+    yield Row(
+        "rover with /clock, odometry, IMU and TF subscribed, times the Python path's speed",
+        ratio(native, plain),
+        2,
+        detail=f"{ratio(native, bare):.2f} and {ratio(plain, bare):.2f} of bare",
+    )
 
 
 def _crowd(count: int) -> str:
@@ -133,31 +164,38 @@ def _crowd(count: int) -> str:
 
 def scaling() -> Iterator[Row]:
     """Overhead is the server's time for a step, less MuJoCo's."""
+    plain = {"MujocoPlugins": [{"type": "joint_states"}, {"type": "sensors"}, PYTHON_ONLY]}
     with contextlib.ExitStack() as stack:
-        clients = {
-            count: stack.enter_context(server(_crowd(count), unpause=False, realtime=-1))
-            for count in (8, 80)
-        }
+        clients = [
+            (count, stack.enter_context(server(_crowd(count), unpause=False, realtime=-1, **more)))
+            for count, more in ((8, {}), (80, {}), (80, plain))
+        ]
         measures = []
-        for client in clients.values():
+        for _, client in clients:
             model = client.process.log.with_name("model.xml")
             measures += [_lonely_speed(client), bare_speed(model)]
-        with one_core(*clients.values()):
-            idle = alternate(*measures, repeats=ROUNDS)
-        for count, client in clients.items():
+        with one_core(*(client for _, client in clients)):
+            idle = alternate(*measures[:4], repeats=ROUNDS)
+        for count, client in clients:
             client.subscribe(JointState, "/joint_states", 1)
             for index in range(count):
                 client.subscribe(msg.ScalarStamped, f"s{index}", 1)
-        step_us = 2000 / np.array(alternate(*measures, repeats=ROUNDS))
+        step_us = 2000 / np.array(alternate(*measures, repeats=ROUNDS // 2))
     what = "joints, sensors and cameras, no subscriber, share of bare"
     yield Row(f"8 {what}", ratio(*idle[:2]))
     yield Row(f"80 {what}", ratio(*idle[2:]), 0.95)
-    few, many = (step_us[::2] - step_us[1::2]).tolist()
+    few, many, in_python = (step_us[::2] - step_us[1::2]).tolist()
     yield Row(
         "overhead with 80 joints and sensors subscribed, times that with 8",
         ratio(many, few),
         at_most=10,
         detail=f"{statistics.median(few):.0f} and {statistics.median(many):.0f} us a step",
+    )
+    yield Row(
+        "the same with 80, times the Python path's",
+        ratio(many, in_python),
+        at_most=0.33,
+        detail=f"{statistics.median(in_python):.0f} us a step",
     )
 
 

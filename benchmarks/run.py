@@ -26,6 +26,7 @@ def main() -> None:
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     measures += [user_paths.policy, user_paths.following, user_paths.edits]
+    measures += [physics.rover]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -229,7 +229,7 @@ class JointTrajectory(RebindingPlugin):
         effort: list[float] | None,
         send: Callable[[dict[str, JointTarget]], None],
     ) -> None:
-        positions, velocities = desired[:2].clip(-1e9, 1e9).tolist()
+        positions, velocities = np.minimum(np.maximum(desired[:2], -1e9), 1e9).tolist()
         targets = map(JointTarget, positions, velocities, effort or [math.nan] * len(positions))
         send(dict(zip(self._joints, targets, strict=True)))
         self._desired = desired
@@ -267,7 +267,7 @@ class JointTrajectory(RebindingPlugin):
             )
 
     def _violation(self, errors: Floats, limits: Floats) -> str:
-        for order, column in np.argwhere(np.abs(errors) > limits):
+        for order, column in zip(*(np.abs(errors) > limits).nonzero(), strict=True):
             error, limit = errors[order, column], limits[order, column]
             what = f"the {_QUANTITIES[order]} of '{self._joints[column]}'"
             return f"{what} is off by {error:.4g}, over {limit:.4g}"
