@@ -29,10 +29,10 @@ def _cpp_tests(name: str, flags: str, only: str, source: str = "render_core") ->
     ]
 
 
-def _sanitized(name: str, sanitizer: str) -> list[Command]:
+def _sanitized(name: str, sanitizer: str, of_control: str) -> list[Command]:
     flags = f"-fsanitize={sanitizer} -g1"
     of_frames = _cpp_tests(name, flags, "frame_boundary_test")
-    return of_frames + _cpp_tests(f"{name}_control", flags, "control_test", "control/test")
+    return of_frames + _cpp_tests(f"{name}_control", flags, of_control, "control/test")
 
 
 def _can_fix_addresses() -> bool:
@@ -61,8 +61,8 @@ def _steps() -> dict[str, list[Command]]:
         "types": [["mypy"]],
         "clang-tidy": _clang_tidy(),
         "C++ tests": _cpp_tests("render_core", "", "render_core_test"),
-        "ThreadSanitizer": _sanitized("tsan", "thread"),
-        "AddressSanitizer": _sanitized("asan", "address"),
+        "ThreadSanitizer": _sanitized("tsan", "thread", "turn_test"),
+        "AddressSanitizer": _sanitized("asan", "address", "control_test"),
         "Python tests": [["pytest", "-n", JOBS]],
     }
 
