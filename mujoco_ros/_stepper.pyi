@@ -50,13 +50,35 @@ class Sink:
 
 class Routine: ...
 
+class Values:
+    def __init__(
+        self, joints: Sequence[tuple[Any, ...]], sensors: Sequence[tuple[Any, ...]], /
+    ) -> None: ...
+
+class Odometer(Routine):
+    def __init__(
+        self,
+        left: Sequence[tuple[int, int, float]],
+        right: Sequence[tuple[int, int, float]],
+        separation: float,
+        offset: complex,
+        ahead: complex,
+        longest_roll: float,
+        /,
+    ) -> None: ...
+    def set(
+        self, pose: Sequence[float], rolled: Sequence[float], updated_ns: int, until_ns: int, /
+    ) -> None: ...
+    def get(self) -> tuple[list[float], list[float], int]: ...
+    def values(self, has_twist: bool, /) -> Values: ...
+
 class Feed(Routine):
     def __init__(
         self,
         sink: Sink,
         message: bytes,
-        joints: Sequence[tuple[Any, ...]],
-        sensors: Sequence[tuple[Any, ...]],
+        stamp_offset: int,
+        values: Values,
         offsets: Sequence[int],
         /,
     ) -> None: ...

@@ -1,12 +1,14 @@
 """`diff_drive`: a base that steers by the speeds of its left and its right wheels."""
 
+from typing import Any
+
 import mujoco
 import numpy as np
 
 from mujoco_ros import ConfigError
 from mujoco_ros_plugins.motion import Motion
 from mujoco_ros_plugins.settings import Positive, setting
-from mujoco_ros_plugins.wheeled_base import WheeledBase, WheeledBaseSettings
+from mujoco_ros_plugins.wheeled_base import LONGEST_ROLL, WheeledBase, WheeledBaseSettings
 
 _TRUE_SEPARATION = 0.1  # The share by which a separation may differ from the model's.
 
@@ -33,6 +35,12 @@ class DiffDrive(WheeledBase):
         base = self.context.names.ids("body").get(self.config.base_frame_id, chassis)
         self._offset = self._wheelbase.offset_of(base)
         return chassis
+
+    def _native_odometer(self) -> Any:
+        columns = (self._qpos.tolist(), self._dofs.tolist(), self._metres_per_radian.tolist())
+        wheels, left = list(zip(*columns, strict=True)), len(self.config.left_wheel_names)
+        axle = (self._separation, complex(*self._offset), self._ahead, LONGEST_ROLL)
+        return self.context._shortcuts.Odometer(wheels[:left], wheels[left:], *axle)
 
     def _effective_separation(self) -> float:
         measured = self._wheelbase.separation()

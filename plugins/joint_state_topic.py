@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mujoco_ros import Access, PluginContext, Stage, Task
 from mujoco_ros_plugins.joint_limits import JointLimits, overshoot_of
-from mujoco_ros_plugins.prepared_message import DOUBLE_BYTES, MARKS, PreparedMessage
+from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 
 FIELDS = ("position", "velocity", "effort")
 
@@ -80,12 +80,10 @@ class JointStateTopic:
         """After `publish`, of a message without blanks: the stepper sends the task's next ones."""
         shortcuts, message = self._context._shortcuts, self._message
         if message is not None and shortcuts.can_feed(task, self.publisher):
-            values = {
-                start + DOUBLE_BYTES * index: (joint, field, self._slacks[index])
-                for field, start in zip(self._fields, message.offsets, strict=True)
-                for index, joint in enumerate(self._names)
-            }
-            shortcuts.feed_joints(task, self.publisher, message.last_sent(), values)
+            joints = list(zip(self._names, self._slacks, strict=True))
+            values = [(joint, field, slack) for field in self._fields for joint, slack in joints]
+            by_offset = dict(zip(message.offsets(), values, strict=True))
+            shortcuts.feed_joints(task, self.publisher, message.as_bytes(), by_offset)
 
     def _prepare(self) -> PreparedMessage:
         message = self.publisher.message()

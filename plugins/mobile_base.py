@@ -6,10 +6,10 @@ from typing import Any
 
 import mujoco
 
-from mujoco_ros import Access, RequestError, Stage, Transform, messages
+from mujoco_ros import Access, RequestError, Stage, Transform
 from mujoco_ros_plugins import odometry_frames
 from mujoco_ros_plugins.motion import Limits, Motion
-from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
+from mujoco_ros_plugins.odometry_topics import OdometryTopics
 from mujoco_ros_plugins.rebinding import RebindingPlugin
 from mujoco_ros_plugins.settings import DrivingSettings, NotNegative, setting
 
@@ -17,6 +17,7 @@ _Diagonal = tuple[float, float, float, float, float, float]
 _PLANAR_VARIANCES = (1e-3, 1e-3, 1e6, 1e6, 1e6, 1e-2)
 # Odometry is integrated at a rate of its own, so that it does not depend on who listens.
 UPDATE_RATE = 100.0
+_NEVER = 1 << 62
 _FASTEST = 1e6  # m/s and rad/s.
 
 
@@ -59,6 +60,7 @@ class MobileBase(RebindingPlugin):
         self._stop_at_ns: int | None = None
         self._wanted = Motion()
         self._given = Motion()  # On its way to `_wanted`, within the limits of acceleration.
+        self._odometer: Any = None
 
     def _measure(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         """Reads the base's geometry. Returns its chassis."""
@@ -84,8 +86,26 @@ class MobileBase(RebindingPlugin):
         """As measured."""
         raise NotImplementedError
 
+    def _native_odometer(self) -> Any:
+        """One that integrates as this class does, so that the stepper can make the updates."""
+        return None
+
+    def _catch_up(self) -> None:
+        """Takes over what the native odometer has integrated."""
+        if self._odometer is not None:
+            self._pose, self._last_reading, self._updated_ns = self._odometer.get()
+
+    def _hand_over(self) -> None:
+        """The native odometer carries on from here, for as long as the command stays as it is."""
+        if self._odometer is not None:
+            until_ns = _NEVER if self._stop_at_ns is None else min(self._stop_at_ns, _NEVER)
+            until_ns = until_ns if self._given == self._wanted else 0
+            self._odometer.set(self._pose, self._last_reading, self._updated_ns, until_ns)
+
     def on_load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         config, context = self.config, self.context
+        self._catch_up()
+        self._odometer = None
         self._data = data
         chassis = self._measure(model, data)
         config.apply_gains(context)
@@ -99,6 +119,8 @@ class MobileBase(RebindingPlugin):
         self._connect()
         if not self._last_reading:
             self.on_reset(model, data)
+        self._odometer = self._native_odometer()
+        self._hand_over()
 
     def _connect(self) -> None:
         config, context, ros = self.config, self.context, self.context.ros
@@ -106,16 +128,13 @@ class MobileBase(RebindingPlugin):
         ros.subscription(
             kind, config.resolve(config.cmd_vel_topic), self._on_command, access=Access.OPEN
         )
-        context.every(UPDATE_RATE, self._update, needs=self._update_needs)
-        rate = config.publish_rate
+        self._task = context.every(UPDATE_RATE, self._update, needs=self._update_needs)
+        topics = OdometryTopics(context, self._frames, config.publish_rate, self)
         if config.enable_odom:
-            topic = config.resolve(config.odom_topic)
-            self._odom = ros.publisher("nav_msgs/msg/Odometry", topic, access=Access.OPEN)
-            self._odometry: PreparedMessage | None = None
-            context.every(rate, self._publish_odometry, needs=Stage.STATE, publishes=[self._odom])
+            variances = (config.pose_covariance_diagonal, config.twist_covariance_diagonal)
+            topics.offer_odometry(config.resolve(config.odom_topic), *variances)
         if config.enable_odom_tf:
-            self._tf = ros.tf_publisher([self._frames], access=Access.OPEN)
-            context.every(rate, self._publish_tf, needs=Stage.STATE, publishes=[self._tf])
+            topics.offer_tf()
 
     def on_reset(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._pose = [0.0, 0.0, 0.0]
@@ -124,8 +143,10 @@ class MobileBase(RebindingPlugin):
         self._stop_at_ns = None
         self._wanted = self._given = Motion()
         self._drive(self._given)
+        self._hand_over()
 
     def save_state(self) -> Any:
+        self._catch_up()
         command = [self._updated_ns, list(self._wanted), list(self._given)]
         return [self._pose, self._last_reading, self._stop_at_ns, *command]
 
@@ -136,6 +157,7 @@ class MobileBase(RebindingPlugin):
         self._updated_ns, wanted, given = state[3:6] or (self.context.episode_ns, (), ())
         self._wanted = Motion(*wanted)
         self._given = Motion(*given)
+        self._hand_over()
 
     def _on_command(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
@@ -157,6 +179,8 @@ class MobileBase(RebindingPlugin):
         self._given = given
         timeout_ns = round(self.config.cmd_vel_timeout * 1e9)
         self._stop_at_ns = self.context.episode_ns + timeout_ns if timeout_ns else None
+        self._catch_up()
+        self._hand_over()
 
     def _approach(self, wanted: Motion, seconds: float) -> Motion:
         """The velocity to give after that time."""
@@ -172,6 +196,7 @@ class MobileBase(RebindingPlugin):
         return (self.context.episode_ns - self._updated_ns) / 1e9
 
     def _update(self) -> None:
+        self._catch_up()
         reading, seconds = self._reading(), self._since_update()
         self._pose = self._pose_at(reading)
         self._last_reading = reading
@@ -183,6 +208,9 @@ class MobileBase(RebindingPlugin):
         if times_out or self._given != self._wanted:
             self._given = self._approach(self._wanted, seconds)
             self._drive(self._given)
+        if self._odometer is not None:
+            self._hand_over()
+            self.context._shortcuts.delegate(self._task, self._odometer)
 
     def _pose_at(self, reading: list[float]) -> list[float]:
         """Along the arc since the last update."""
@@ -199,31 +227,17 @@ class MobileBase(RebindingPlugin):
         return [x + step.real, y + step.imag, new_yaw]
 
     def odometry_transform(self) -> Transform:
+        self._catch_up()
         x, y, yaw = self._pose_at(self._reading())
         return Transform(
             *self._frames, (x, y, 0.0), (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2))
         )
 
-    def _publish_tf(self) -> None:
-        self.context.ros.send_transforms(self._tf, [self.odometry_transform()])
-
-    def _prepare_odometry(self) -> PreparedMessage:
-        message, (parent, child) = self._odom.message(), map(self.context.ros.frame, self._frames)
-        message.header.frame_id = parent
-        message.child_frame_id = child
-        messages.set_pose(message.pose.pose, [MARKS[0]] * 3, [MARKS[0]] * 4)
-        for vector in (message.twist.twist.linear, message.twist.twist.angular):
-            messages.set_xyz(vector, [MARKS[1]] * 3)
-        message.pose.covariance = messages.covariance(self.config.pose_covariance_diagonal)
-        message.twist.covariance = messages.covariance(self.config.twist_covariance_diagonal)
-        return PreparedMessage(self._odom, message, (7, 6))
-
-    def _publish_odometry(self) -> None:
-        message = self._odometry = self._odometry or self._prepare_odometry()
-        pose, twist = message.runs
-        _, _, position, (w, x, y, z) = self.odometry_transform()
-        pose[:] = (*position, x, y, z, w)
+    def odometry_twist(self) -> tuple[float, ...]:
+        """In the base frame: the linear part, and then the angular one."""
         forward, turn, sideways = self._velocity()
         linear = (complex(forward, sideways) + 1j * turn * complex(*self._offset)) * self._ahead
-        twist[:] = (linear.real, linear.imag, 0.0, 0.0, 0.0, turn)
-        message.publish(self.context.time_ns)
+        return linear.real, linear.imag, 0.0, 0.0, 0.0, turn
+
+    def native_values(self, has_twist: bool) -> Any:
+        return self._odometer and self._odometer.values(has_twist)

@@ -9,7 +9,6 @@ import numpy as np
 from mujoco_ros import Publisher
 
 MARKS = (1.1e300, 2.2e300, 3.3e300)
-DOUBLE_BYTES = 8
 _STAMP_OFFSET = 4  # After the encapsulation header.
 _pack_double = struct.Struct("=d").pack
 _pack_stamp = struct.Struct("=iI").pack_into
@@ -24,16 +23,21 @@ class PreparedMessage:
         self._publisher = publisher
         # CDR aligns from the end of its 4-byte header, so the buffer starts 4 bytes off.
         self._buffer = memoryview(bytearray(4) + template)[4:]
-        self.offsets = [  # Of the runs, in bytes.
+        self._starts = [
             template.index(_pack_double(mark) * count)
             for mark, count in zip(MARKS, counts, strict=False)
         ]
         self.runs = [
             np.frombuffer(self._buffer, float, count, offset)
-            for count, offset in zip(counts, self.offsets, strict=True)
+            for count, offset in zip(counts, self._starts, strict=True)
         ]
 
-    def last_sent(self) -> bytes:
+    def offsets(self) -> list[int]:
+        """Of all the runs' values, in bytes."""
+        runs = zip(self._starts, self.runs, strict=True)
+        return [start + run.itemsize * index for start, run in runs for index in range(len(run))]
+
+    def as_bytes(self) -> bytes:
         return self._buffer.tobytes()
 
     def publish(self, time_ns: int) -> None:

@@ -1,6 +1,8 @@
 """The geometry of a base on wheels."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 import mujoco
 import numpy as np
@@ -126,7 +128,8 @@ class Wheelbase:
     def by_side(self, values: Floats) -> list[float]:
         """The means of the left and of the right wheels' values."""
         listed, count = values.tolist(), self._left_count
-        return [sum(side) / len(side) for side in (listed[:count], listed[count:])]
+        # From Python 3.12 on, `sum` rounds otherwise than the native odometer.
+        return [reduce(add, side) / len(side) for side in (listed[:count], listed[count:])]
 
     def has_radius(self) -> bool:
         return self._tread(self.joints[0]) is not None

@@ -9,7 +9,7 @@ from mujoco_ros_plugins.settings import Positive, setting
 from mujoco_ros_plugins.wheelbase import Floats, Wheelbase
 
 _TRUE_RADIUS = 0.05  # The share by which a given radius may differ from the model's.
-_LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed explains.
+LONGEST_ROLL = 0.03  # m between two updates, beyond what the wheels' speed explains.
 
 
 class WheeledBaseSettings(MobileBaseSettings):
@@ -81,10 +81,10 @@ class WheeledBase(MobileBase):
 
     def _was_put_there(self, distance: float) -> bool:
         """Whether a wheel cannot have rolled so far since the last update."""
-        if distance <= _LONGEST_ROLL:
+        if distance <= LONGEST_ROLL:
             return False
         fastest = float(np.abs(self._speeds()).max())
-        return distance > _LONGEST_ROLL + fastest * self._longest_interval
+        return distance > LONGEST_ROLL + fastest * self._longest_interval
 
     def _wheel_targets(self, speeds: Floats) -> dict[str, JointTarget]:
         rates = zip(self._names, (speeds / self._metres_per_radian).tolist(), strict=True)

@@ -9,6 +9,7 @@ from mujoco_ros.model.scope import Scope
 from mujoco_ros.native import stepper
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.sim.readings import JointState, SensorState, Wiring, joint_reading, native_wiring
+from mujoco_ros.sim.routines import STAMP_OFFSET
 from mujoco_ros.sim.schedule import Task
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.joint_target import JointTarget
@@ -27,6 +28,9 @@ class _Scene(Protocol):
 
 class Shortcuts:
     """One plugin's, which takes that plugin's own names."""
+
+    Odometer = stepper.Odometer
+    Spline = stepper.Spline
 
     def __init__(self, scene: _Scene, scope: Scope) -> None:
         self._scene = scene
@@ -76,15 +80,25 @@ class Shortcuts:
     def _feed(
         self, task: Task, publisher: Publisher, message: bytes, wiring: Wiring, offsets: list[int]
     ) -> None:
-        sim, sink = self._scene.sim, publisher._sink()
-        assert sink is not None
+        sim = self._scene.sim
         joints, sensors, *_ = native_wiring(wiring, sim.world, sim.sensors, sim.episode)
-        sim.routines.take(task, stepper.Feed(sink, message, joints, sensors, offsets))
+        self.feed(task, publisher, message, stepper.Values(joints, sensors), offsets)
 
-    @staticmethod
-    def spline(knots: Sequence[tuple[Any, ...]]) -> stepper.Spline:
-        """Each knot is a time, its positions with their derivatives, and its efforts or None."""
-        return stepper.Spline(knots)
+    def feed(
+        self,
+        task: Task,
+        publisher: Publisher,
+        message: bytes,
+        values: stepper.Values,
+        offsets: Sequence[int],
+        stamp_offset: int = STAMP_OFFSET,
+    ) -> None:
+        sink = publisher._sink()
+        assert sink is not None
+        self.delegate(task, stepper.Feed(sink, message, stamp_offset, values, offsets))
+
+    def delegate(self, task: Task, routine: stepper.Routine) -> None:
+        self._scene.sim.routines.take(task, routine)
 
     def follower(
         self, spline: stepper.Spline, joints: Mapping[str, tuple[float, bool, Sequence[float]]]
@@ -99,11 +113,6 @@ class Shortcuts:
             dof, position = world.model.jnt_dofadr[joint], joint_reading(state, world)
             following.append((joint, dof, position, is_endless, tolerance))
         return stepper.Follower(spline, following)
-
-    def follow(self, task: Task, follower: stepper.Follower, until: float) -> None:
-        """It makes the task's ordinary calls before that episode time, in seconds."""
-        follower.set_until(until)
-        self._scene.sim.routines.take(task, follower)
 
     def stream_joints(self, targets: Mapping[str, JointTarget]) -> None:
         """As `command_joints` for targets without gains, and so that a follower can carry on."""

@@ -5,6 +5,7 @@ from mujoco_ros.sim.links import Moment
 from mujoco_ros.sim.outbox import BURST_STEPS, Outbox
 from mujoco_ros.sim.schedule import Schedule, Task
 
+STAMP_OFFSET = 4  # In bytes, in a serialised message that begins with its stamp.
 _LARGEST = 1 << 62  # Of the integers that the stepper takes.
 
 

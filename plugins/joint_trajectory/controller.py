@@ -154,8 +154,8 @@ class JointTrajectory(RebindingPlugin):
             joints = zip(self._slacks, self._endless.tolist(), tolerances.tolist(), strict=True)
             by_name = dict(zip(self._joints, joints, strict=True))
             self._follower = shortcuts.follower(spline.native, by_name)
-        until = min(spline.end, judged.next_feedback) if judged else spline.end
-        shortcuts.follow(self._task, self._follower, until)
+        self._follower.set_until(min(spline.end, judged.next_feedback) if judged else spline.end)
+        shortcuts.delegate(self._task, self._follower)
 
     def _tracking(self) -> Tracking:
         self._catch_up()

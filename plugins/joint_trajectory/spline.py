@@ -27,7 +27,7 @@ class Spline:
     def __init__(self, context: PluginContext, knots: Sequence[Knot]) -> None:
         self.knots = list(knots)
         self.end = knots[-1].time
-        self.native = context._shortcuts.spline(self.knots)
+        self.native = context._shortcuts.Spline(self.knots)
 
     def sample(self, time: float) -> tuple[Floats, list[float] | None]:
         """Positions, velocities and accelerations, shape (3, joints), and the efforts if there are

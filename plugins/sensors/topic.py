@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mujoco_ros import PluginContext, Publisher, Stage, messages
-from mujoco_ros_plugins.prepared_message import DOUBLE_BYTES, MARKS, PreparedMessage
+from mujoco_ros_plugins.prepared_message import MARKS, PreparedMessage
 from mujoco_ros_plugins.sensors.single import Output, Read, unchanged, xyzw
 
 
@@ -52,13 +52,12 @@ class SensorTopic:
 
     def _hand_over(self, message: PreparedMessage) -> bool:
         """Whether the stepper sends the next messages."""
-        output, offsets = self._output, {}
-        parts = zip(output.sensors, output.flatten, message.offsets, message.runs, strict=True)
-        for sensor, flatten, start, run in parts:
-            places = np.argsort(flatten(np.arange(len(run))))
-            offsets[sensor] = (start + DOUBLE_BYTES * places).tolist()
+        output, offsets, in_order = self._output, {}, iter(message.offsets())
+        for sensor, flatten, run in zip(output.sensors, output.flatten, message.runs, strict=True):
+            by_component = {index: next(in_order) for index in flatten(np.arange(len(run)))}
+            offsets[sensor] = [by_component[index] for index in range(len(run))]
         return self._context._shortcuts.feed_sensors(
-            self._task, self._publisher, message.last_sent(), offsets, self._noise
+            self._task, self._publisher, message.as_bytes(), offsets, self._noise
         )
 
     def _prepare(self, readings: list[Any]) -> PreparedMessage:

@@ -5,14 +5,16 @@ import pytest
 from builtin_interfaces.msg import Duration
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTolerance, JointTrajectoryControllerState
-from geometry_msgs.msg import QuaternionStamped, Vector3Stamped
+from geometry_msgs.msg import QuaternionStamped, Twist, Vector3, Vector3Stamped
 from mujoco_ros_msgs import msg, srv
+from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from support.models import mjcf
 from support.plugins import plugin
-from support.robots import pendulum
+from support.robots import pendulum, two_wheeler
 from support.ros import stamp
+from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from mujoco_ros.messages import nanoseconds
@@ -121,3 +123,32 @@ def test_the_stepper_follows_a_trajectory_as_python_would(embedded, model, toler
     assert native == plain
     assert plain[1].error_string.partition(" violated")[0] == says
     assert np.ptp(plain[0]) > 0.01
+
+
+def driven(embedded, more_plugins):
+    wheels = {"left_wheel_names": ["left"], "right_wheel_names": ["right"]}
+    drive = {"type": "diff_drive", "linear": {"max_acceleration": 2}, "publish_rate": 70, **wheels}
+    env, client = embedded(two_wheeler(axle=0.1), MujocoPlugins=[drive, *more_plugins])
+    odometry, tf = client.subscribe(Odometry, "/odom"), client.subscribe(TFMessage, "/tf")
+    command = Twist(linear=Vector3(x=0.3), angular=Vector3(z=1.0))
+    client.deliver(client.publisher(Twist, "/cmd_vel"), command)
+    env.step(130)
+    saved = env.save_state()
+    with env.locked() as (_, data):
+        data.joint("left").qpos += 3  # It has not rolled there.
+    env.step(200)  # The command times out.
+    env.restore_state(saved)
+    env.step(45)
+    count = delegated(env)
+    env.reset()
+    client.at(odometry, env.time_ns)
+    client.until(lambda: stamp(tf[-1].transforms[0]) == env.time_ns)
+    transforms = [message for message in tf if stamp(message.transforms[0])]
+    return count, ([message for message in odometry if stamp(message)], transforms)
+
+
+def test_the_stepper_reckons_odometry_as_python_would(embedded):
+    (count, native), (none, plain) = (driven(embedded, more) for more in BOTH_PATHS)
+    assert (count, none) == (3, 0)
+    assert native == plain
+    assert max(message.pose.pose.position.x for message in plain[0]) > 0.1

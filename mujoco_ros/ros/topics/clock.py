@@ -3,6 +3,7 @@
 from mujoco_ros.native import stepper
 from mujoco_ros.ros.endpoints.topic import Topic
 from mujoco_ros.ros.wire.cdr import clock_bytes
+from mujoco_ros.sim.routines import STAMP_OFFSET
 from mujoco_ros.sim.simulation import Simulation
 
 
@@ -23,7 +24,8 @@ class ClockPublisher:
         message = clock_bytes(self._sent)
         self._topic.publish(message)
         if (sink := self._topic._sink()) and self._routines.wants(self._task):
-            self._routines.take(self._task, stepper.Feed(sink, message, (), (), ()))
+            feed = stepper.Feed(sink, message, STAMP_OFFSET, stepper.Values((), ()), ())
+            self._routines.take(self._task, feed)
 
     def send_if_new(self) -> None:
         now, feed = self._clock.time_ns, self._task._routine

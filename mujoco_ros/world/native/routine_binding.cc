@@ -1,13 +1,15 @@
 // The routines' part of the module mujoco_ros._stepper.
 #include "routine_binding.h"
 
+#include <pybind11/complex.h>
 #include <pybind11/stl.h>
 
 #include <utility>
 
 #include "feed.h"
 #include "follower.h"
-#include "stepper.h"
+#include "odometer.h"
+#include "routines.h"
 
 namespace mujoco_ros {
 namespace {
@@ -16,6 +18,7 @@ namespace py = pybind11;
 
 using KnotTuple = std::tuple<double, std::vector<Numbers>, std::optional<Numbers>>;
 using FollowingTuple = std::tuple<int, int, JointTuple, bool, std::array<double, 3>>;
+using WheelTuples = std::vector<std::tuple<int, int, double>>;
 using TimedTuple = std::tuple<std::shared_ptr<Routine>, std::int64_t, std::int64_t, int>;
 
 std::shared_ptr<Sink> MakeSink(std::uintptr_t function, std::uintptr_t topic) {
@@ -25,13 +28,33 @@ std::shared_ptr<Sink> MakeSink(std::uintptr_t function, std::uintptr_t topic) {
   // NOLINTEND(performance-no-int-to-ptr)
 }
 
-std::shared_ptr<Feed> MakeFeed(std::shared_ptr<Sink> sink, std::string message,
-                               const std::vector<JointTuple>& joints,
-                               const std::vector<SensorTuple>& sensors,
-                               std::vector<std::size_t> offsets) {
-  Readings readings{Structs<JointReading>(joints), Structs<SensorReading>(sensors)};
-  return std::make_shared<Feed>(std::move(sink), std::move(message), std::move(readings),
-                                std::move(offsets));
+std::shared_ptr<Values> MakeReadValues(const std::vector<JointTuple>& joints,
+                                       const std::vector<SensorTuple>& sensors) {
+  return std::make_shared<ReadValues>(
+      Readings{Structs<JointReading>(joints), Structs<SensorReading>(sensors)});
+}
+
+std::shared_ptr<Values> MakeOdometryValues(const std::shared_ptr<Odometer>& odometer,
+                                           bool has_twist) {
+  return std::make_shared<OdometryValues>(odometer, has_twist);
+}
+
+std::shared_ptr<Odometer> MakeOdometer(const WheelTuples& left, const WheelTuples& right,
+                                       double separation, std::complex<double> offset,
+                                       std::complex<double> ahead, double longest_roll) {
+  return std::make_shared<Odometer>(
+      Axle{{Structs<Wheel>(left), Structs<Wheel>(right)}, separation, offset, ahead, longest_roll});
+}
+
+void SetReckoning(Odometer& odometer, const std::array<double, 3>& pose,
+                  const std::array<double, 2>& rolled, std::int64_t updated_ns,
+                  std::int64_t until_ns) {
+  odometer.Set({pose, rolled, updated_ns}, until_ns);
+}
+
+auto GetReckoning(const Odometer& odometer) {
+  const Reckoning& reckoning = odometer.reckoning();
+  return std::tuple(reckoning.pose, reckoning.rolled, reckoning.updated_ns);
 }
 
 std::shared_ptr<Spline> MakeSpline(const std::vector<KnotTuple>& tuples) {
@@ -89,9 +112,16 @@ void BindRoutines(py::module_& module) {
       .def("close", &Sink::Close)
       .def("is_open", &Sink::is_open);
   const py::class_<Routine, std::shared_ptr<Routine>> routine(module, "Routine");
+  py::class_<Values, std::shared_ptr<Values>>(module, "Values").def(py::init(&MakeReadValues));
   py::class_<Feed, Routine, std::shared_ptr<Feed>>(module, "Feed")
-      .def(py::init(&MakeFeed))
+      .def(py::init<std::shared_ptr<Sink>, std::string, std::size_t, std::shared_ptr<Values>,
+                    std::vector<std::size_t>>())
       .def("stamp_ns", &Feed::stamp_ns);
+  py::class_<Odometer, Routine, std::shared_ptr<Odometer>>(module, "Odometer")
+      .def(py::init(&MakeOdometer))
+      .def("set", &SetReckoning)
+      .def("get", &GetReckoning)
+      .def("values", &MakeOdometryValues);
   py::class_<Spline, std::shared_ptr<Spline>>(module, "Spline")
       .def(py::init(&MakeSpline))
       .def("at", &SampleAt);
