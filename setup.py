@@ -125,6 +125,7 @@ setup(
     ],
     extras_require={
         "concave": ["coacd>=1.0.14", "scipy"],
+        "recording": ["av", "mcap>=1.6"],
         "ros": build_backend.embedded_runtime(),
         "urdf": ["pillow", "pycollada", "trimesh", "xacro"],
         "usd": ["usd-core"],

@@ -20,10 +20,12 @@ def main() -> None:
     import latency
     import manager
     import physics
+    import recording
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
+    measures += [recording.recording]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -22,6 +22,7 @@ from mujoco_ros.core.operations import (
     models,
     options,
     parameters,
+    recordings,
     running,
     spawning,
     states,
@@ -237,6 +238,22 @@ class MujocoEnv:
         if isinstance(state, str | os.PathLike):
             raise RequestError("a state is the bytes that save_state gave, not a path")
         self._server.call(states.restore_state, admin_hash, state)
+
+    def start_recording(
+        self,
+        path: PathArgument,
+        *,
+        topics: Sequence[str] = (),
+        overwrite: bool = False,
+        admin_hash: str = "",
+    ) -> None:
+        """Records from this state on, to an MCAP file. `topics` are globs, and need `ros=True`."""
+        globs = [topics] if isinstance(topics, str) else list(map(str, topics))
+        self._server.call(recordings.start_recording, admin_hash, os.fspath(path), globs, overwrite)
+
+    def stop_recording(self, *, admin_hash: str = "") -> None:
+        """Returns when the file is complete. Raises if the recording had to end early."""
+        self._server.call(recordings.stop_recording, admin_hash)
 
     @property
     def runtime_options(self) -> RuntimeOptions:

@@ -9,7 +9,7 @@ add_subdirectory(../exchange exchange)
 
 set(native ../../mujoco_ros/world/native)
 file(GLOB stepper_sources CONFIGURE_DEPENDS ${native}/*.cc)
-list(FILTER stepper_sources EXCLUDE REGEX "binding.cc$")
+list(FILTER stepper_sources EXCLUDE REGEX "(binding|fields).cc$")
 
 add_executable(control_test exchange_test.cc link_test.cc ${stepper_sources})
 set_target_properties(control_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY test)

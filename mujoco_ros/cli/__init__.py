@@ -10,10 +10,11 @@ _USAGE = """\
 usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
        mujoco-ros check FILE [--config F] [--json]         check a model, and a config against it
        mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
+       mujoco-ros replay FILE [--video CAMERA=out.mp4]     simulate a recorded run again
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend
 """
-_COMMANDS = ("run", "check", "spawn", "profile", "doctor")
+_COMMANDS = ("run", "check", "spawn", "replay", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -251,6 +251,9 @@ class Settings(Section):
     cam_config: dict[str, CameraSettings] = _setting({}, "Settings by camera name.")
     initial_joint_positions: JointMap = Field(default_factory=JointMap)
     initial_joint_velocities: JointMap = Field(default_factory=JointMap)
+    record: Path | None = _setting(None, "An MCAP file to record the run to, from the first load.")
+    record_topics: tuple[str, ...] = _setting((), "Topics to record as well, as globs.")
+    record_overwrite: bool = _setting(False, "Whether `record` may replace an existing file.")
     eval_mode: bool = _setting(False, "Close what changes the world or reads ground truth.")
     admin_hash_file: Path | None = _setting(None, "A file with one admin hash on each line.")
     eval_allow_step: bool = _setting(False, "Let the policy under evaluation step.")
@@ -265,5 +268,6 @@ NEXT_RELOAD = ("modelfile", "model", "entities", "keyframe", "seed", "clock_rate
 READ_ONCE = (
     *("unpause", "num_steps", "viewer", "viewer_port", "headless"),
     *("render_offscreen", "render_backend", "render_budget"),
+    *("record", "record_topics", "record_overwrite"),
     *("eval_mode", "admin_hash_file", "eval_allow_step", "eval_mocap_bodies"),
 )

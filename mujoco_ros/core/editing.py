@@ -203,6 +203,7 @@ class Editor:
             derived.wake(world)
             sim.take_up_model()
         sim.outdate()
+        sim.changed.emit()
         if edited != {"opt"}:
             self.edit_count += 1
         if "opt" in edited:

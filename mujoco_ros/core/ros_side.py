@@ -1,9 +1,11 @@
 """What the core needs of the ROS layer, described without ROS."""
 
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from mujoco_ros.cameras.camera_set import CameraSet, SettingsByCamera
 from mujoco_ros.plugin.endpoints import Endpoints
+from mujoco_ros.recording.format import Channel
 from mujoco_ros.sim.simulation import Simulation
 
 
@@ -33,5 +35,13 @@ class RosSide(Protocol):
     """The node, as the server that it serves sees it."""
 
     def new_scene(self) -> SceneTopics: ...
+
+    def record_topics(
+        self, globs: Sequence[str], sink: Callable[[Channel, bytes], None] | None
+    ) -> None:
+        """From now on `sink` gets the messages of these topics, on any thread. None ends that."""
+
+    def check_recorded_topics(self) -> None:
+        """Warns of a glob that matches nothing."""
 
     def close(self) -> None: ...

@@ -17,6 +17,7 @@ from mujoco_ros.config.options import Patch
 from mujoco_ros.core.inputs import Door, Handover, Input, Kind, Ticket
 from mujoco_ros.core.live_config import LiveConfig
 from mujoco_ros.core.loader import Job, Loader
+from mujoco_ros.core.recorder import Recorder
 from mujoco_ros.core.ros_side import RosSide
 from mujoco_ros.core.routes import CameraRoutes, Loan, LoanRoutes, PluginRoutes
 from mujoco_ros.core.scene import Scene
@@ -83,6 +84,12 @@ class _OperationRoutes:
         return OPERATIONS[name].function(self._server, *arguments)
 
 
+def _only_reads(value: Input) -> bool:
+    if value.kind is Kind.OPERATION:
+        return OPERATIONS[value.name].access in (Access.OPEN, Access.GROUND_TRUTH)
+    return value.kind is Kind.CAMERA
+
+
 class Server:
     """One simulation server. Its parts are fixed when it is made, and each guards its own state.
     Other threads than the physics thread reach them through `door`."""
@@ -102,6 +109,7 @@ class Server:
         self.renderer = Renderer(settings, self.log, self.loop.commands.wake)
         self.loader = Loader(self.loop, self.config, self.log)
         self.door = Door(self.gate, self.loop, self.log)
+        self.recorder = Recorder(self.loop, self.loader, self.door, _only_reads, self.log)
         self.ros_side: RosSide | None = None
         self.closed = threading.Event()
         self._supervisor = Supervisor(self.loop, self.door, self.loader, self.log, self._wind_up)
@@ -212,6 +220,7 @@ class Server:
 
     def _wind_up(self) -> None:
         try:
+            self.recorder.wait()
             self.renderer.close()
             if self.ros_side is not None:
                 self.ros_side.close()

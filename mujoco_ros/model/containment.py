@@ -26,7 +26,7 @@ _OUT_OF_MEMORY = ("bad_alloc", "MemoryError", "allocate")
 
 @dataclass(frozen=True)
 class Job:
-    """A call of the function `run` in a module of `children`."""
+    """A call of the function `run` in a module of `children`, or in one named in full."""
 
     module: str
     arguments: tuple[Any, ...]  # Of built-in types only.
@@ -91,7 +91,7 @@ class _Child:
         if job.standard_library_only:
             module, path = job.module, [str(_CHILDREN), os.path.dirname(os.__file__)]
         else:
-            module = f"mujoco_ros.model.children.{job.module}"
+            module = job.module if "." in job.module else f"mujoco_ros.model.children.{job.module}"
             path = [str(folder) for folder in sys.path]
         return marshal.dumps((os.getpid(), limits.LOAD_RESERVED_BYTES, path, module, job.arguments))
 

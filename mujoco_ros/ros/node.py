@@ -3,7 +3,7 @@
 import importlib.util
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from mujoco_ros.errors import ConfigError
 from mujoco_ros.ros import transport
 from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.port_registry import PortRegistry
+from mujoco_ros.ros.endpoints.recorded_topics import RecordedTopics, Sink
 from mujoco_ros.ros.endpoints.server_endpoints import ServerEndpoints
 from mujoco_ros.ros.endpoints.twist_types import TwistTypes
 from mujoco_ros.ros.services import control_services, edit_services, service
@@ -81,6 +82,7 @@ class ServerNode:
         transport.prepare_embedded_runtime()
         self._context = Context()
         self._closers: list[Callable[[], object]] = []
+        self._recorded: RecordedTopics | None = None
         try:
             self._context.init(ros_arguments)
             self.node = Node(
@@ -156,6 +158,14 @@ class ServerNode:
 
     def new_scene(self) -> RosSceneTopics:
         return RosSceneTopics(self._registry, self._images)
+
+    def record_topics(self, globs: Sequence[str], sink: Sink | None) -> None:
+        self._recorded = RecordedTopics(self._registry, globs, sink) if sink else None
+        self._registry.tap_with(self._recorded.tap_for if self._recorded else None)
+
+    def check_recorded_topics(self) -> None:
+        if self._recorded is not None:
+            self._recorded.check()
 
     def _clock(self) -> ClockPublisher | None:
         scene = self._server.loader.scene

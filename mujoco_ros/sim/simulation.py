@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mujoco_ros import limits
 from mujoco_ros.errors import DivergenceError, StateError
+from mujoco_ros.futures import Event
 from mujoco_ros.sim.backlog import Backlog
 from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
@@ -55,6 +56,7 @@ class Simulation:
         self.loans = 0  # How often others' code has had the model; it may have edited assets.
         self.diverged: DivergenceError | None = None
         self.fault: Exception | None = None  # Makes the physics loop pause.
+        self.changed = Event()  # The model, the episode or the stamp has, other than by a step.
         self.take_up_model()
 
     def move_to(self, world: World, noise: dict[str, NoiseModel]) -> None:
@@ -163,6 +165,7 @@ class Simulation:
         self.diverged = None
         self.schedule.jump_to(now_ns)
         self.delays.track([])
+        self.changed.emit()
 
     def note_loan(self) -> None:
         """Others' code has had the model and the data, and may have written to them."""
@@ -181,6 +184,7 @@ class Simulation:
         else:
             self.clock.advance(0, 1)
         self.outdate()
+        self.changed.emit()
 
     def publish(self) -> None:
         if self.links.open and self.diverged is None:

@@ -18,6 +18,7 @@ def loaded(layer: Layer, skipped: list[str] | None = None) -> Iterator[Scene]:
     quiet = flatten(
         {"render_offscreen": False, "model.topic": "", "eval_mode": False, "num_steps": -1}
     )
+    quiet |= flatten({"record": ""})
     server = Server(Sources(overrides=layer | quiet))
     server.log.setLevel(logging.CRITICAL)
     try:

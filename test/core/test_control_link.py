@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from support.models import mjcf
+from support.models import mjcf, qpos_of
 from support.peer import (
     SHOW,
     START,
@@ -22,6 +22,7 @@ from support.peer import (
     imu_block,
     sensor_block,
 )
+from support.recordings import assert_replays_to
 from support.robots import pendulum, two_wheeler
 from support.waiting import wait_until
 
@@ -402,3 +403,15 @@ def test_without_the_stack_a_tag_is_left_out_and_says_what_to_install(
     tag = f'<gazebo><plugin filename="{file}">{parameters}</plugin></gazebo>'
     make_env(write("arm.urdf", pendulum(extra=block("j") + tag))).step(1)
     assert "built without ros2_control" in caplog.text
+
+
+@pytest.mark.parametrize("part", ["position", "velocity", "effort"])
+def test_its_commands_replay_without_it(linked, peer, tmp_path, part):
+    linked.start_recording(tmp_path / "run.mcap")
+    peer.tell(**{part: (0.1, 0.01)})
+    linked.step(203)
+    linked.reset()
+    linked.step(101)
+    qpos = qpos_of(linked)
+    linked.shutdown()
+    assert assert_replays_to(tmp_path / "run.mcap", qpos).steps == 304

@@ -18,6 +18,7 @@ from support.ros import Client, Process, own_domain, server_command
 
 from mujoco_ros.messages import nanoseconds
 from soaking.payloads import consistent_patch
+from soaking.replays import check_replays
 from soaking.usage import Usage, check_flat
 
 CLIENTS = 3
@@ -175,7 +176,7 @@ def soak(operations, seed, folder, report):
     (folder / "zoo.xml").write_text(ZOO)
     with contextlib.ExitStack() as stack:
         domain = stack.enter_context(own_domain())
-        command = server_command(f"modelfile:={folder}/zoo.xml")
+        command = server_command(f"modelfile:={folder}/zoo.xml", f"record:={folder}/run.mcap")
         server = Process(command, domain, folder / "server.log", 3600)
         stack.callback(server.stop)
         visitors = [
@@ -192,5 +193,6 @@ def soak(operations, seed, folder, report):
         assert server.stop() == 0
     assert "Traceback" not in server.output, server.output[-3000:]
     assert "[ERROR]" not in server.output, server.output[-3000:]
+    report(check_replays(folder))
     check_flat(usage)
     return usage

@@ -30,6 +30,7 @@ from mujoco_ros.core.operations import running
 from mujoco_ros.core.server import OPERATIONS
 from mujoco_ros.viewer import link
 from soaking.payloads import Payloads
+from soaking.replays import check_replays
 from soaking.usage import Usage, check_flat
 
 VISITORS = 3
@@ -86,13 +87,13 @@ class Tally:
 class Visitor:
     """One sender of inputs. Goals go through a real action client, and the rest to the door."""
 
-    def __init__(self, env, client, seed, tally):
+    def __init__(self, env, client, seed, tally, folder):
         self.env = env
         self.server = env._server
         self.client = client
         self.tally = tally
         self.random = random.Random(seed)
-        self.payloads = Payloads(self.random)
+        self.payloads = Payloads(self.random, folder)
         self.shown = link._Shown()
         self.known = []
 
@@ -136,6 +137,8 @@ class Visitor:
         result = self.enter(Kind.OPERATION, name, *arguments, caller=caller)
         if name == "save_state":
             self.payloads.saved_state = result
+        if name == "stop_recording":  # So that nearly all of the soak is recorded.
+            self.send_operation("start_recording")
 
     def send_camera(self, name):
         cameras = weakref.ref(self.server.loader.current().cameras)
@@ -251,10 +254,11 @@ def soak(operations, seed, folder, report):
         client = stack.enter_context(contextlib.closing(Client(domain)))
         client.lock = threading.Lock()
         config = {"MujocoPlugins": PLUGINS, "cam_config": {"eye": {"quality": "fast"}}}
+        config["record"] = folder / "first.mcap"
         env = stack.enter_context(MujocoEnv(folder / "zoo.xml", config=config, ros=True))
         env._server.log.handlers[:] = [surprises := Surprises()]
         tally, usage, sent = Tally(), [], 0
-        visitors = [Visitor(env, client, f"{seed}/{n}", tally) for n in range(VISITORS)]
+        visitors = [Visitor(env, client, f"{seed}/{n}", tally, folder) for n in range(VISITORS)]
         pool = stack.enter_context(ThreadPoolExecutor(VISITORS))
         share = min(ROUND, operations // 12) // VISITORS
         for visitor in visitors:
@@ -270,6 +274,7 @@ def soak(operations, seed, folder, report):
                 usage.append(Usage.of(psutil.Process()))
                 report(f"at the door: {sent:6} operations, {usage[-1]}")
         env._server.call(running.shutdown, "")
+    report(check_replays(folder))
     known = visitors[0].known
     assert not [key for key in known if not tally.drawn[key]], "some inputs were never drawn"
     never = [name for kind, name in known if not tally.accepted[kind, name]]

@@ -47,8 +47,9 @@ def consistent_patch(random):
 
 
 class Payloads:
-    def __init__(self, random):
+    def __init__(self, random, folder):
         self.random = random
+        self.folder = folder
         self.saved_state = b""
 
     def number(self):
@@ -157,6 +158,12 @@ class Payloads:
 
     def _state(self):
         return self.saved_state
+
+    def _path(self):
+        return str(self.folder / f"{self.random.getrandbits(64)}.mcap")
+
+    def _topics(self):
+        return self.random.choice([[], ["/joint_states", "/tf*"]])
 
     def _target(self):
         return self.random.choice([0, 1, 2, 2, 2, 9])  # Any run state but QUITTING.

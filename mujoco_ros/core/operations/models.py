@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from mujoco_ros.access import Access
+from mujoco_ros.core.operations import recordings
 from mujoco_ros.core.scene_build import ModelLoad
 from mujoco_ros.core.server import Server, operation
 from mujoco_ros.errors import ModelError
@@ -47,6 +48,7 @@ def reload(server: Server, source: ModelSource | None) -> Future[list[str]]:
 @operation(Access.CHANGE)
 def load_configured(server: Server) -> Future[list[str]] | list[str]:
     """Loads the model that the settings name, if they name a file."""
+    recordings.start_configured(server)
     settings = server.config.settings
     if settings.model.topic and server.ros_side is not None:
         server.loader.expect_model()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from mujoco_ros.errors import ConfigError, StateError
 from mujoco_ros.ros.endpoints.port_host import PortHost
-from mujoco_ros.ros.endpoints.ports import Port, PublisherPort, Use
+from mujoco_ros.ros.endpoints.ports import Port, PublisherPort, Tap, Use
 from mujoco_ros.ros.wire.handles import forget_destroyed
 
 P = TypeVar("P", bound=Port)
@@ -43,6 +43,7 @@ class PortRegistry:
         self._unused: list[Port] = []  # Those that the executor is yet to destroy.
         self._lock = threading.RLock()
         self._recounted = 0.0
+        self._tap_for: Callable[[PublisherPort], Tap | None] | None = None
         self._closed = False
 
     def ports(self) -> list[Port]:
@@ -71,6 +72,8 @@ class PortRegistry:
                 port = port_type(
                     self.host, kind, name, qos, _input_name(name, qos, kind, bool(rivals))
                 )
+                if self._tap_for is not None and isinstance(port, PublisherPort):
+                    port.set_tap(self._tap_for(port))
                 if not rivals:  # Else it opens when the old one has gone.
                     port.open()
                 self._ports[key] = port
@@ -127,6 +130,15 @@ class PortRegistry:
                 self.host.log.warning("%s cannot change its type: %s", port.name, error)
                 port.open()
             port.follow_users()
+
+    def tap_with(self, tap_for: Callable[[PublisherPort], Tap | None] | None) -> None:
+        """Physics thread. `tap_for` is asked about each publisher, now and in future."""
+        with self._lock:
+            self._tap_for = tap_for
+        for port in self.ports():
+            if isinstance(port, PublisherPort):
+                port.set_tap(tap_for(port) if tap_for else None)
+                port.recount()
 
     def recount_subscribers(self) -> None:
         """A client may subscribe and ask for steps at once, before its match event is through."""

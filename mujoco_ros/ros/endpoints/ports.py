@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from numpy.typing import NDArray
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import serialize_message
 
 from mujoco_ros import limits
 from mujoco_ros.access import Access
@@ -22,6 +24,9 @@ from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.replies import respond
 from mujoco_ros.ros.wire.dispatcher import Reply
 from mujoco_ros.ros.wire.handles import bytes_sender
+from mujoco_ros.ros.wire.raw_publish import RawPublisher
+
+Tap = Callable[[bytes], None]  # Gets each message of a topic, serialised.
 
 _LARGE = ("Image", "CompressedImage", "PointCloud2")
 
@@ -103,9 +108,12 @@ class Port(abc.ABC):
 
 
 class PublisherPort(Port):
-    """A publisher. It counts its subscribers on the physics thread."""
+    """A publisher. It counts its subscribers on the physics thread. A tap counts as one."""
 
     count = 0
+    _tap: Tap | None = None
+    _send: Tap | None = None
+    _latched: bytes | None = None
     _joins = 0
     _first_message: bytes | None = None
     _has_had_users = False
@@ -116,10 +124,44 @@ class PublisherPort(Port):
         entity = self.host.node.create_publisher(
             self.kind, self.name, profile, event_callbacks=events
         )
-        self.send_bytes = bytes_sender(entity)
+        self._send = bytes_sender(entity)
+        self._choose_sender()
         self.entity = entity
         if self._first_message is not None:
             self.send_bytes(self._first_message)
+
+    def set_tap(self, tap: Tap | None) -> None:
+        self._tap = tap
+        self._choose_sender()
+        if tap is not None and self._latched is not None:
+            tap(self._latched)
+        if tap is not None and not self.uses:
+            self.count = 1
+
+    def _choose_sender(self) -> None:
+        is_plain = self._tap is None and self.qos != "latched"
+        self.send_bytes: Tap = self._send if is_plain and self._send else self._send_and_tell
+
+    def _send_and_tell(self, message: bytes) -> None:
+        if self.qos == "latched":
+            self._latched = message
+        if (tap := self._tap) is not None:
+            tap(message)
+        if self._send is not None:
+            self._send(message)
+
+    def send_message(self, message: Any) -> None:
+        if self.send_bytes is self._send:
+            self.entity.publish(message)
+        else:
+            with self.entity.handle:  # It raises if another thread has destroyed it.
+                self.send_bytes(serialize_message(message))
+
+    def send_large(self, raw: RawPublisher, message: Any, payload: NDArray[Any]) -> None:
+        """`message`, with `payload` as its data."""
+        if (tap := self._tap) is not None:
+            tap(raw.serialize(message, payload).tobytes())
+        raw.publish(self.entity, message, payload)
 
     def follow_users(self) -> None:
         if not self._has_had_users:  # A subscriber may have matched while it was being opened.
@@ -142,7 +184,7 @@ class PublisherPort(Port):
         """`joins` is how many have ever joined, if known: one may have left as another came."""
         if self.entity is None or not self.uses:
             return
-        count = self.entity.get_subscription_count()
+        count = self.entity.get_subscription_count() + (self._tap is not None)
         joins = max(joins, self._joins + max(0, count - self.count))
         joined = joins > self._joins
         changed = count != self.count

@@ -56,7 +56,7 @@ class Topic(Publisher):
         elif type(message) is bytes:
             port.send_bytes(message)
         else:
-            port.entity.publish(message)
+            port.send_message(message)
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         self._listeners.append(listener)

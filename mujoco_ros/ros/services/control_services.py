@@ -7,7 +7,7 @@ from mujoco_ros_msgs import msg, srv
 from std_srvs.srv import Empty
 
 from mujoco_ros.config.options import RuntimeOptions
-from mujoco_ros.core.operations import models, options, running, states, status
+from mujoco_ros.core.operations import models, options, recordings, running, states, status
 from mujoco_ros.core.operations.parameters import option_parameters
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.hosted import PluginStats
@@ -123,4 +123,11 @@ SERVICES = (
         states.restore_state,
         lambda request: (bytes(request.state),),
     ),
+    Service(
+        "start_recording",
+        srv.StartRecording,
+        recordings.start_recording,
+        lambda request: (request.path, list(request.topics), request.overwrite),
+    ),
+    Service("stop_recording", srv.AdminRequest, recordings.stop_recording),
 )

@@ -65,16 +65,16 @@ def _send(
     if port.kind is CameraInfo:
         info = images.camera_info(geometry.matrix(capture.intrinsics), pixels.shape, *header)
         with contextlib.suppress(InvalidHandle):  # The topic has gone since the capture.
-            port.entity.publish(info)
+            port.send_message(info)
     elif port.kind is Image:
-        raw.publish(port.entity, images.image_head(pixels, *header), pixels)
+        port.send_large(raw, images.image_head(pixels, *header), pixels)
     elif port.kind is CompressedImage:
-        raw.publish(port.entity, *images.jpeg(pixels, *header))
+        port.send_large(raw, *images.jpeg(pixels, *header))
     elif has_pinhole:
         points = geometry.back_project(pixels, capture.intrinsics)
         if settings.forward_axis == "x":
             points = geometry.in_link_axes(points)
-        raw.publish(port.entity, images.cloud_head(points, *header), points)
+        port.send_large(raw, images.cloud_head(points, *header), points)
 
 
 class CameraStream:

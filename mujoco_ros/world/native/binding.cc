@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "fields.h"
 #include "mujoco_guard.h"
 #include "noise.h"
 #include "stepper.h"
@@ -174,7 +175,35 @@ void BindWatch(py::module_& module) {
       .def("put_back", &Watch::PutBack);
 }
 
+// The number of steps, their digests, and the writes.
+py::tuple TakeBlock(Tape& tape) {
+  const Tape::Block block = tape.Take();
+  const py::bytes digests(reinterpret_cast<const char*>(block.digests.data()),
+                          block.digests.size() * sizeof(std::uint16_t));
+  return py::make_tuple(block.steps, digests, py::bytes(block.writes));
+}
+
+void BindTape(py::module_& module) {
+  py::class_<Tape, std::shared_ptr<Tape>>(module, "Tape")
+      .def(py::init([](std::uintptr_t model, std::uintptr_t data, std::size_t capacity) {
+        // NOLINTBEGIN(performance-no-int-to-ptr)
+        return std::make_shared<Tape>(reinterpret_cast<mjModel*>(model),
+                                      reinterpret_cast<mjData*>(data), capacity);
+        // NOLINTEND(performance-no-int-to-ptr)
+      }))
+      .def("watch",
+           [](Tape& tape, int field, std::size_t offset, const py::array& live, int level) {
+             tape.Watch(field, offset, live.data(), live.nbytes(), static_cast<Tape::Level>(level));
+           })
+      .def("expect", [](Tape& tape, int level) { tape.Expect(static_cast<Tape::Level>(level)); })
+      .def("note_writes", [](Tape& tape, Stepper& stepper) { tape.NoteWrites(stepper.drive()); })
+      .def("take", &TakeBlock)
+      .def("has_overflowed", &Tape::has_overflowed);
+}
+
 void Bind(py::module_& module) {
+  BindFields(module);
+  BindTape(module);
   BindWatch(module);
   BindLink(module);
   module.attr("MUJOCO_VERSION") = mjVERSION_HEADER;
@@ -203,6 +232,7 @@ void Bind(py::module_& module) {
       .def("follow", &Follow)
       .def("take_followed", [](Stepper& stepper) { return stepper.drive().TakeFollowed(); })
       .def("set_links", &Stepper::SetLinks)
+      .def("set_tape", &Stepper::SetTape)
       .def("set_moment", &SetMoment)
       .def("serve_links", &ServeLinks)
       .def("divergence",

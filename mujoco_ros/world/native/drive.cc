@@ -33,6 +33,7 @@ double WithinReach(const JointLaw& law, double force, double position, double ve
 
 void Drive::Set(std::vector<JointLaw> laws, std::vector<int> muted,
                 std::vector<std::pair<int, double>> caps) {
+  ++revision_;
   commanded_ = std::move(laws);
   laws_ = commanded_;
   by_forces_ = motors_.Take(laws_);
@@ -58,6 +59,7 @@ bool Drive::Follow(int joint, Command command) {
   auto& [stream, law_index, followed] = found->second;
   if (PartsOf(command) != stream.parts) return false;
   command[1] = std::clamp(command[1], -stream.speed, stream.speed);
+  ++revision_;
   followed = command;
   for (double& value : command) value = std::isnan(value) ? 0 : value;
   for (const auto& [address, offset, per_unit] : stream.controls) {
@@ -83,6 +85,7 @@ std::vector<std::pair<int, Command>> Drive::TakeFollowed() {
 }
 
 void Drive::SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls) {
+  ++revision_;
   ramps_ = std::move(ramps);
   control_offsets_ = std::move(controls);
   controls_.resize(control_offsets_.size());
@@ -90,6 +93,7 @@ void Drive::SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> control
 }
 
 void Drive::SetMotors(const std::vector<Motor>& motors) {
+  given_motors_ = motors;
   motors_.Set(motors);
   Set({}, {}, {});
 }

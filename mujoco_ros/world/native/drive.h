@@ -2,6 +2,8 @@
 
 #include <mujoco/mujoco.h>
 
+#include <array>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <type_traits>
@@ -21,6 +23,10 @@ struct ControlOffset {
   int address = 0;
   double offset = 0;
 };
+
+// All that a drive has been given, in rows of numbers: motors, their followers, laws, their reaches,
+// muted actuators, caps, ramps and their control offsets.
+using DriveTables = std::array<std::vector<double>, 8>;
 
 // Carries out the joint commands that no actuator of the model can: by motors, or as forces.
 // It edits the model and data between Engage and Disengage only.
@@ -51,6 +57,13 @@ class Drive {
   // By joint, the last command that was followed since the last call.
   std::vector<std::pair<int, Command>> TakeFollowed();
 
+  // Differs after anything above has changed the commands.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  void GetTables(DriveTables& tables) const;
+
+  // While engaged: the controls as they were commanded, without the ramps' offsets.
+  void GetControls(std::vector<double>& controls) const;
+
   void Engage();
   void Apply();
 
@@ -79,6 +92,8 @@ class Drive {
 
   mjModel* model_;
   mjData* data_;
+  std::uint64_t revision_ = 0;
+  std::vector<Motor> given_motors_;
   Motors motors_;
   std::vector<JointLaw> commanded_;
   std::vector<JointLaw> laws_;        // The same, as far as their ramps have got.

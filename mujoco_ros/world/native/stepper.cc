@@ -52,8 +52,12 @@ std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
   const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
   std::int64_t done = 0;
   divergence_.reset();
+  if (tape_) tape_->NoteWrites(drive_);
   RunEngine([&] {
-    while (done < steps && (links_.empty() || MeetLinks(true)) && Step()) {
+    while (done < steps && (links_.empty() || MeetLinks(true))) {
+      if (tape_) tape_->NoteCommands(drive_);
+      if (!Step()) break;
+      if (tape_) tape_->NoteStep();
       now_ = {now_.episode_ns + step_ns_, now_.stamp_ns + step_ns_, now_.episode_steps + 1};
       if (++done == steps) {
         Compute(stage);
@@ -62,6 +66,7 @@ std::int64_t Stepper::Advance(std::int64_t steps, double seconds, Stage stage) {
       }
     }
   });
+  if (tape_) tape_->EndBatch(divergence_.has_value());
   interrupted_.store(false, std::memory_order_relaxed);
   return done;
 }

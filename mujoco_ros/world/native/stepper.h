@@ -12,6 +12,7 @@
 #include "drive.h"
 #include "link.h"
 #include "loan.h"
+#include "tape.h"
 
 namespace mujoco_ros {
 
@@ -45,6 +46,9 @@ class Stepper {
   // within a few milliseconds; then call it again.
   bool ServeLinks(bool may_tick);
 
+  // From now on it is told of every step. Null takes it away.
+  void SetTape(std::shared_ptr<Tape> tape) { tape_ = std::move(tape); }
+
   void Refresh(Stage stage);
   void Invalidate() { stage_ = kState; }
 
@@ -72,6 +76,7 @@ class Stepper {
   mjData* data_;
   Drive drive_;
   std::vector<std::shared_ptr<Link>> links_;
+  std::shared_ptr<Tape> tape_;
   Moment now_;
   std::int64_t step_ns_ = 0;
   Loan<int> noslip_;

@@ -1,0 +1,1 @@
+"""Recordings: the file, and the replay, which needs no server. See docs/recordings.md."""
