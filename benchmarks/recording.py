@@ -45,7 +45,9 @@ def _row(name: str, env: MujocoEnv, work: Callable[[int], object]) -> Row:
         measures = (lambda: _speed(env, work, file), lambda: _speed(env, work, None))
         recorded, plain = alternate(*measures, repeats=ROUNDS)
     detail = f"{1e6 / statistics.median(plain):.0f} us a call"
-    return Row(f"{name}, recorded, share of the speed without", ratio(recorded, plain), 0.95, None, detail)
+    return Row(
+        f"{name}, recorded, share of the speed without", ratio(recorded, plain), 0.95, None, detail
+    )
 
 
 def recording() -> Iterator[Row]:

@@ -84,14 +84,18 @@ def _describe(verdict: Verdict) -> str:
     for name, version in verdict.version_differences.items():
         lines.append(f"{name}: recorded with {version['recorded']!r:.80}, here {version['here']!r}")
     if not verdict.complete:
-        lines.append("the file was not finished: its server was killed, ran out of disk, or runs on")
+        lines.append(
+            "the file was not finished: its server was killed, ran out of disk, or runs on"
+        )
     return "\n".join(lines)
 
 
 def _publish(path: Path, factor: float, viewer: str, loop: bool) -> None:
     require_jazzy_or_later()
     if importlib.util.find_spec("rclpy") is None:
-        raise StateError("--publish needs ROS 2: source an installation, or install the `ros` extra")
+        raise StateError(
+            "--publish needs ROS 2: source an installation, or install the `ros` extra"
+        )
     transport.prepare_embedded_runtime()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its scratch folder goes.
     from mujoco_ros.ros.playback import play
@@ -100,7 +104,13 @@ def _publish(path: Path, factor: float, viewer: str, loop: bool) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    given = _parser().parse_args(arguments)
+    try:
+        return _replay(_parser().parse_args(arguments))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _replay(given: argparse.Namespace) -> int:
     videos = _videos(given.video, given.overwrite)
     verdict = check(given.file)
     print(as_json(dataclasses.asdict(verdict)).decode() if given.json else _describe(verdict))

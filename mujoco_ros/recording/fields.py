@@ -42,7 +42,7 @@ def level_of(name: str) -> Level | None:
 
 
 def fields_of(model: mujoco.MjModel, data: mujoco.MjData) -> Fields:
-    """Views by name. Of what the data derives, its pointers and its working indices are left out."""
+    """Views by name. The data's pointers and working indices are left out."""
     of_data = {
         name: array
         for name, array in stepper.data_fields(model, data).items()

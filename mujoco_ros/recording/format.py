@@ -128,7 +128,9 @@ def as_message(topic: str, content: bytes) -> bytes:
 
 
 def content_of(topic: str, message: bytes) -> bytes:
-    return message[_TEXT_HEAD.size : -1] if topic in (WORLDS, INPUTS) else message[_BYTES_HEAD.size :]
+    return (
+        message[_TEXT_HEAD.size : -1] if topic in (WORLDS, INPUTS) else message[_BYTES_HEAD.size :]
+    )
 
 
 def versions() -> dict[str, str]:

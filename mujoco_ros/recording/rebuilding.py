@@ -1,5 +1,6 @@
 """Makes a model of the arrays that a recording holds, for whichever MuJoCo is installed."""
 
+import functools
 from typing import Any
 
 import mujoco
@@ -30,7 +31,9 @@ def array_of(field: Field, content: bytes | bytearray) -> NDArray[Any]:
 
 
 def stored_arrays(stored: StoredWorld) -> Fields:
-    return {field.name: array_of(field, stored.contents[field.name]) for field in stored.head.fields}
+    return {
+        field.name: array_of(field, stored.contents[field.name]) for field in stored.head.fields
+    }
 
 
 def fill(target: NDArray[Any], source: NDArray[Any]) -> None:
@@ -41,7 +44,10 @@ def fill(target: NDArray[Any], source: NDArray[Any]) -> None:
 
 def load(binary: bytes) -> mujoco.MjModel:
     """MuJoCo checks the sizes, and the indices by which arrays refer to each other."""
-    return mujoco.MjModel.from_binary_path(_FILE, {_FILE: binary})
+    try:
+        return mujoco.MjModel.from_binary_path(_FILE, {_FILE: binary})
+    except ValueError as error:  # Its warning has the reason.
+        raise ValueError(next(reversed(stepper.take_warnings()), error)) from None
 
 
 def binary_of(model: mujoco.MjModel) -> bytes:
@@ -59,13 +65,28 @@ def _slots_here(slots: NDArray[Any], names: list[str]) -> list[int]:
     return [here.index(names[slot]) for slot in slots]
 
 
-def rebuild_model(stored: StoredWorld) -> mujoco.MjModel:
-    arrays, draft = stored_arrays(stored), stepper.ModelDraft()
+def _allocated(arrays: Fields) -> stepper.ModelDraft:
+    """With the sizes, options and flags among `arrays`."""
+    draft = stepper.ModelDraft()
     for name, scalar in draft.fields().items():
-        if name in arrays and (name.startswith("struct.flags") or scalar.size == arrays[name].size):
+        if name in arrays and (name == "struct.flags" or scalar.size == arrays[name].size):
             fill(scalar, arrays[name])
     draft.allocate()
+    return draft
+
+
+@functools.cache
+def _spare_bytes() -> int:
+    """What this MuJoCo adds to a model's buffer, beyond its aligned arrays."""
+    empty = stepper.model_fields(mujoco.MjSpec().compile())
+    return int((empty["size.nbuffer"] - _allocated(empty).fields()["size.nbuffer"]).item())
+
+
+def rebuild_model(stored: StoredWorld) -> mujoco.MjModel:
+    arrays = stored_arrays(stored)
+    draft = _allocated(arrays)
     fields = draft.fields()
+    fields["size.nbuffer"] += _spare_bytes()
     targets = {name: array for name, array in fields.items() if name.startswith("model.")}
     if lacking := [name for name, array in targets.items() if array.size and name not in arrays]:
         defaults = stepper.model_fields(mujoco.MjModel.from_xml_string(_DEFAULTS))

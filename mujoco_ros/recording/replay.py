@@ -1,4 +1,4 @@
-"""Simulates a recorded run again. It runs MuJoCo and the stepper, and nothing that the file names."""
+"""Simulates a recorded run again. It runs MuJoCo and the stepper, and no code of the file's."""
 
 import itertools
 import os
@@ -29,7 +29,7 @@ from mujoco_ros.world.world import Floats, World
 
 
 class Difference(NamedTuple):
-    """The first step after which `qpos`, `qvel` or `act` was not as recorded. Steps count from 1."""
+    """The first step, counted from 1, after which `qpos`, `qvel` or `act` was not as recorded."""
 
     step: int
     quantity: str

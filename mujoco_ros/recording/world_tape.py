@@ -48,7 +48,9 @@ class WorldTape:
         self._moment = np.array([moment], np.int64)
         fields = {MOMENT: self._moment} | fields_of(world.model, world.data)
         self._fields = {name: array for name, array in fields.items() if array.size}
-        self._numbers = {name: number for number, name in enumerate(self._fields, len(DRIVE_TABLES))}
+        self._numbers = {
+            name: number for number, name in enumerate(self._fields, len(DRIVE_TABLES))
+        }
         self._tape = stepper.Tape(
             world.model._address, world.data._address, limits.RECORDING_BACKLOG_BYTES
         )

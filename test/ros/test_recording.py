@@ -41,7 +41,7 @@ def test_a_free_run_with_a_goal_replays_and_holds_its_topics(serve, tmp_path):
         realtime=4,
     )
     client.ok(srv.SetPause, "set_pause", paused=False)
-    name = "/joint_trajectory_controller/follow_joint_trajectory"
+    name = "/joint_trajectory/follow_joint_trajectory"
     goal = client.goal(FollowJointTrajectory, name, trajectory=trajectory(["shoulder"], [-0.5]))
     client.outcome(goal)
     client.ok(srv.SetPause, "set_pause", paused=True)
@@ -66,7 +66,9 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     file = tmp_path / "part.mcap"
     client = serve(ZOO, cam_config={"eye": {"quality": "fast"}})
     client.step(50)
-    client.ok(srv.StartRecording, "start_recording", path=str(file), topics=["/tf_static", "*/accel"])
+    client.ok(
+        srv.StartRecording, "start_recording", path=str(file), topics=["/tf_static", "*/accel"]
+    )
     client.step(200)
     client.ok(srv.AdminRequest, "stop_recording")
     assert not client.call(srv.StartRecording, "start_recording", path=str(file)).success
@@ -77,9 +79,12 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     listener = connect()
     (tmp_path / "boom").mkdir()
     (tmp_path / "boom/__init__.py").write_text("raise SystemExit('the named module ran')")
-    forged = forge(file, tmp_path / "forged.mcap", schema=lambda name: name.replace("tf2_msgs", "boom"))
+    forged = forge(
+        file, tmp_path / "forged.mcap", schema=lambda name: name.replace("tf2_msgs", "boom")
+    )
     command = [sys.executable, "-m", "mujoco_ros", "replay", forged, "--publish", "--loop"]
     player = launch(listener, command)
+    listener.until(lambda: "loaded" in player.output, 120)
     states = listener.subscribe(JointState, "/joint_states")
     images = listener.subscribe(Image, IMAGE)
     listener.subscribe(TFMessage, "/tf")

@@ -30,7 +30,7 @@ from mujoco_ros.errors import ConfigError
 from mujoco_ros.plugin.host import plugin_settings
 from mujoco_ros.world.runtime_options import check_patch
 
-_SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", ENTITIES, *NEXT_USE)
+_SECRET_IN_EVALUATION = ("seed", "config", "admin_hash_file", "record", ENTITIES, *NEXT_USE)
 
 
 def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:

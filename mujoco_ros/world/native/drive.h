@@ -24,8 +24,8 @@ struct ControlOffset {
   double offset = 0;
 };
 
-// All that a drive has been given, in rows of numbers: motors, their followers, laws, their reaches,
-// muted actuators, caps, ramps and their control offsets.
+// All that a drive has been given, in rows of numbers: motors, their followers, laws, their
+// reaches, muted actuators, caps, ramps and their control offsets.
 using DriveTables = std::array<std::vector<double>, 8>;
 
 // Carries out the joint commands that no actuator of the model can: by motors, or as forces.

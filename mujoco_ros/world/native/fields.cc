@@ -17,7 +17,7 @@ namespace {
 
 namespace py = pybind11;
 
-constexpr mjtSize kAlignment = 64;  // Of each array in a model's buffer.
+constexpr mjtSize kAlignment = 64;          // Of each array in a model's buffer.
 constexpr mjtSize kMostBytes = 0x7FFFFFFF;  // All that MuJoCo's binary form can hold.
 
 template <typename Struct>

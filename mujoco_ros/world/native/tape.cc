@@ -77,7 +77,8 @@ void Tape::NoteCommands(const Drive& drive) {
   CompareDrive(drive);
   drive.GetControls(controls_);
   for (Piece& piece : pieces_[kCommand]) {
-    if (piece.live == reinterpret_cast<const char*>(data_->ctrl)) Compare(piece, BytesOf(controls_));
+    if (piece.live == reinterpret_cast<const char*>(data_->ctrl))
+      Compare(piece, BytesOf(controls_));
   }
 }
 
