@@ -57,7 +57,7 @@ class Topic(Publisher):
         elif type(message) is bytes:
             port.send_bytes(message)
         else:
-            port.entity.publish(message)
+            port.send_message(message)
 
     def _sink(self) -> stepper.Sink | None:
         sink, is_live = self.port.sink, self._use is not None and self._tenant.held is None

@@ -13,6 +13,7 @@
 #include "link.h"
 #include "loan.h"
 #include "routines.h"
+#include "tape.h"
 
 namespace mujoco_ros {
 
@@ -50,6 +51,9 @@ class Stepper {
   // within a few milliseconds; then call it again.
   bool ServeLinks(bool may_tick);
 
+  // From now on it is told of every step. Null takes it away.
+  void SetTape(std::shared_ptr<Tape> tape) { tape_ = std::move(tape); }
+
   void Refresh(Stage stage);
   void Invalidate() { stage_ = kState; }
 
@@ -78,6 +82,7 @@ class Stepper {
   mjData* data_;
   Drive drive_;
   std::vector<std::shared_ptr<Link>> links_;
+  std::shared_ptr<Tape> tape_;
   Moment now_;
   std::int64_t step_ns_ = 0;
   Loan<int> noslip_;
