@@ -10,7 +10,7 @@ from mujoco_ros.errors import AccessError
 
 
 class Access(enum.Enum):
-    """The class of an operation or a ROS endpoint."""
+    """What an operation or a ROS endpoint does, which decides whether evaluation mode closes it."""
 
     OPEN = "open"
     CHANGE = "state-changing"

@@ -130,6 +130,7 @@ class MujocoEnv:
         return self._load(ModelSource.of_path(os.fspath(path)), wait, admin_hash)
 
     def load_from_string(self, xml: str, *, wait: bool = True, admin_hash: str = "") -> Loaded:
+        """As `load_from_path`, from the text of a model."""
         return self._load(ModelSource.of_text(xml), wait, admin_hash)
 
     def reload(self, *, wait: bool = True, admin_hash: str = "") -> Loaded:
@@ -148,12 +149,15 @@ class MujocoEnv:
         self._server.call(running.reset, admin_hash, keyframe or "", seed, rewind_clock)
 
     def load_initial_joint_states(self, *, admin_hash: str = "") -> None:
+        """Puts the configured initial positions and velocities into the present state."""
         self._server.call(running.load_initial_joint_states, admin_hash)
 
     def pause(self, *, admin_hash: str = "") -> None:
+        """Stops a free run, and ends step requests under way."""
         self._server.call(running.set_pause, admin_hash, True)
 
     def unpause(self, *, admin_hash: str = "") -> None:
+        """Runs freely, at the real-time factor."""
         self._server.call(running.set_pause, admin_hash, False)
 
     def set_rt_factor(self, factor: float, *, admin_hash: str = "") -> None:
@@ -188,6 +192,7 @@ class MujocoEnv:
 
     @property
     def is_running(self) -> bool:
+        """Whether it runs freely."""
         return self._server.loop.running and not self._server.closed.is_set()
 
     @contextlib.contextmanager
@@ -231,6 +236,7 @@ class MujocoEnv:
         self._server.call(spawning.delete, admin_hash, name)
 
     def save_state(self, *, admin_hash: str = "") -> bytes:
+        """All that the run needs in order to continue; see `restore_state`."""
         return self._server.call(states.save_state, admin_hash)
 
     def restore_state(self, state: bytes, *, admin_hash: str = "") -> None:
@@ -257,6 +263,7 @@ class MujocoEnv:
 
     @property
     def runtime_options(self) -> RuntimeOptions:
+        """The options in effect."""
         return self._server.read(options.get_runtime_options)[1]
 
     @property
@@ -277,9 +284,11 @@ class MujocoEnv:
         self._server.call(options.set_pending_runtime_options, admin_hash, patch)
 
     def get_gravity(self) -> tuple[float, ...]:
+        """In m/s^2, in the world's axes."""
         return self.runtime_options.gravity
 
     def set_gravity(self, gravity: Sequence[float], *, admin_hash: str = "") -> None:
+        """A patch of the Runtime Option `gravity`."""
         self._server.call(options.set_gravity, admin_hash, gravity)
 
     @property
@@ -296,9 +305,11 @@ class MujocoEnv:
         self._server.call(parameters.set_parameters, admin_hash, values)
 
     def camera(self, name: str) -> CameraHandle:
+        """A handle, which lasts until the next load, spawn or delete."""
         return camera_handle(self._server, self._server.loader.current(), name)
 
     def get_body_state(self, name: str, *, admin_hash: str = "") -> BodyState:
+        """Its pose and twist in the world's frame, and its mass."""
         return self._server.call(edits.get_body_state, admin_hash, name)
 
     def set_body_state(
@@ -316,6 +327,7 @@ class MujocoEnv:
         self._server.call(edits.set_body_state, admin_hash, name, change)
 
     def get_geom_properties(self, name: str, *, admin_hash: str = "") -> GeomProperties:
+        """Its type, size and friction, and its body's mass."""
         return self._server.call(edits.get_geom_properties, admin_hash, name)
 
     def set_geom_properties(
@@ -328,12 +340,14 @@ class MujocoEnv:
         friction: Sequence[float] | None = None,
         admin_hash: str = "",
     ) -> None:
+        """Changes those that are given. `type` is a `mujoco.mjtGeom`."""
         change = GeomChange(type, body_mass, size, friction)
         self._server.call(edits.set_geom_properties, admin_hash, name, change)
 
     def get_eq_constraint_parameters(
         self, names: Sequence[str], *, admin_hash: str = ""
     ) -> list[EqualityConstraint]:
+        """Those of the equality constraints with these names."""
         return self._server.call(edits.get_equality_constraints, admin_hash, names)
 
     def set_eq_constraint_parameters(
@@ -355,4 +369,5 @@ class MujocoEnv:
         self._server.call(edits.apply_wrench, admin_hash, body, force, torque, duration)
 
     def get_plugin_stats(self) -> list[PluginStats]:
+        """For each plugin: the time that its hooks take, and its fault if it has one."""
         return self._server.read(status.get_plugin_stats)

@@ -42,7 +42,7 @@ class AccessError(MujocoRosError, PermissionError):
 
 
 class FrameStatusCode(enum.IntEnum):
-    """The C++ enum of the same name."""
+    """Why a camera gave no frame. It mirrors the render core's enum of the same name."""
 
     kOk = 0
     kNoFrame = 1
@@ -57,6 +57,7 @@ class FrameStatusCode(enum.IntEnum):
 
     @property
     def is_context_integrity_failure(self) -> bool:
+        """Whether the renderer as a whole has failed, and not just this frame."""
         return self >= FrameStatusCode.kTerminalError
 
 

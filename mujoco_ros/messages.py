@@ -16,6 +16,7 @@ def nanoseconds(time: Any) -> int:
 
 
 def set_time(stamp: Any, time_ns: int) -> None:
+    """Fills a Time."""
     seconds, rest = divmod(time_ns, 10**9)
     if abs(seconds) > limits.TIME_SECONDS:
         raise RequestError(f"a stamp holds at most {limits.TIME_SECONDS} s, not {seconds}")
@@ -23,23 +24,28 @@ def set_time(stamp: Any, time_ns: int) -> None:
 
 
 def set_header(header: Any, time_ns: int, frame: str = "") -> None:
+    """Fills a Header."""
     set_time(header.stamp, time_ns)
     header.frame_id = frame
 
 
 def xyz(vector: Any) -> tuple[float, float, float]:
+    """Of a Vector3 or a Point."""
     return vector.x, vector.y, vector.z
 
 
 def set_xyz(vector: Any, values: Iterable[float]) -> None:
+    """Fills a Vector3 or a Point."""
     vector.x, vector.y, vector.z = map(float, values)
 
 
 def set_quaternion(quaternion: Any, wxyz: Iterable[float]) -> None:
+    """Fills a Quaternion from values in MuJoCo's order."""
     quaternion.w, quaternion.x, quaternion.y, quaternion.z = map(float, wxyz)
 
 
 def set_pose(pose: Any, position: Iterable[float], wxyz: Iterable[float]) -> None:
+    """Fills a Pose."""
     set_xyz(pose.position, position)
     set_quaternion(pose.orientation, wxyz)
 

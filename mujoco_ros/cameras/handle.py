@@ -57,12 +57,15 @@ class CameraHandle:
         return self._borrow(SEGMENT)
 
     def copy_rgb(self) -> NDArray[np.uint8]:
+        """As `borrow_latest_rgb`, in an array of your own."""
         return np.array(self._borrow(RGB))
 
     def copy_depth(self) -> NDArray[np.float32]:
+        """As `borrow_latest_depth`, in an array of your own."""
         return np.array(self._borrow(DEPTH))
 
     def copy_segment(self) -> NDArray[np.uint8]:
+        """As `borrow_latest_segment`, in an array of your own."""
         return np.array(self._borrow(SEGMENT))
 
     def enable_frames(self, history_depth: int = 1) -> None:

@@ -65,6 +65,7 @@ class Names:
         return {name: i for name, i in self.ids("joint").items() if JOINT_POSITIONS[types[i]] == 1}
 
     def find_scalar_joint(self, name: str, place: str = "") -> int:
+        """As `find`, for a hinge or slide joint."""
         if (joint := self._scalar_joints.get(name)) is None:
             self.find("joint", name, place)
             where = f"{place}: " if place else ""

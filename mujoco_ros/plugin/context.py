@@ -128,6 +128,7 @@ class PluginContext:
 
     @property
     def names(self) -> Names:
+        """Turns names into ids, and back."""
         return self._scene.sim.world.names_in(self._scope)
 
     def _whole(self, kind: str, name: str) -> str:
@@ -177,6 +178,7 @@ class PluginContext:
             self._urdfs = None
 
     def camera(self, name: str) -> CameraHandle:
+        """A handle on one of the cameras."""
         return self._scene.camera(self._whole("camera", name))
 
     def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]:
@@ -276,6 +278,7 @@ class PluginContext:
         return link
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
+        """Sets their controls. An actuator with several inputs takes that many values."""
         sim = self._scene.sim
         names = [self._whole("actuator", name) for name in names]
         sim.delays.send_actuators(sim.world.drive.plan_actuators(names, ctrl))
@@ -320,6 +323,7 @@ class PluginContext:
         return self._scene.sim.sensors.stage([self._whole("sensor", name) for name in names])
 
     def sensor_noise(self, name: str) -> NoiseModel:
+        """The `mean` and the `std` of each of its components."""
         return self._scene.sim.sensors.noise(self._whole("sensor", name))
 
     def set_sensor_noise(

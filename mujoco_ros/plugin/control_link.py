@@ -125,6 +125,7 @@ class ControlLink:
 
     @property
     def descriptor(self) -> int:
+        """The file descriptor of the shared memory."""
         return self._robot.native.descriptor()
 
     @property

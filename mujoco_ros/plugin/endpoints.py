@@ -30,6 +30,7 @@ class Publisher:
         raise RuntimeError("the topic is closed; publish only while `subscribed`")
 
     def serialize(self, message: Any) -> bytes:
+        """The bytes of a message, which `publish` takes too."""
         raise RuntimeError("the topic is closed; publish only while `subscribed`")
 
     def publish(self, message: Any) -> None:
@@ -51,7 +52,8 @@ class Goal(Protocol):
     result: Any
     on_cancel: Callable[[], None]
 
-    def send_feedback(self) -> None: ...
+    def send_feedback(self) -> None:
+        """Sends `feedback` as it is now."""
 
     def finish(self, outcome: Outcome) -> None:
         """Sends `result`. Calls after the first do nothing."""

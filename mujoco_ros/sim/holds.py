@@ -15,6 +15,7 @@ class Hold:
         self.overdue = overdue
 
     def release(self) -> None:
+        """Lets physics go on. A second call does nothing."""
         self._holds.remove(self)
 
 

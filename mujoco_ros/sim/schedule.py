@@ -64,6 +64,7 @@ class Task:
             self._schedule.update(self)
 
     def plan(self, now_ns: int) -> None:
+        """Makes it due at the first multiple of its period after that episode time."""
         if self._per == 1:  # The same, with less arithmetic.
             self.due_ns = now_ns - now_ns % self._ns + self._ns
         else:
@@ -75,6 +76,7 @@ class Task:
         self._schedule.look_ahead()
 
     def cancel(self) -> None:
+        """Ends it for good."""
         self.active = False
         self._schedule.tasks.pop(self, None)
         self._routine = None
