@@ -141,8 +141,8 @@ def play(path: Path, factor: float, viewer: str, loop: bool) -> None:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mujoco_ros-")))
         stage = _Stage(folder, {channel.topic for channel in channels})
-        with Replay(path) as replay:
-            stage.write_files(replay)
+        first = stack.enter_context(Replay(path))
+        stage.write_files(first)
         sources = Sources(files=(stage.config,), overrides=flatten({"viewer": viewer}))
         server = Server(sources, log=new_logger())
         stack.callback(server.close)
@@ -153,6 +153,7 @@ def play(path: Path, factor: float, viewer: str, loop: bool) -> None:
             loading = server.request_as_owner(models.load_configured)
             node.offer()
         loading.result()
+        stage.show(server, first)
         if (kind := link.choose(server.config.settings)) != "none":
             stack.callback(link.ViewerLink(server, kind, server.log.warning).close)
         republisher = _Republisher(node, server)

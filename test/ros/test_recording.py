@@ -51,7 +51,7 @@ def test_a_free_run_with_a_goal_replays_and_holds_its_topics(serve, tmp_path):
     inputs = []
     replay = replayed(file, on_input=inputs.append)
     assert replay.difference is None
-    assert replay.world.data.qpos[0] == last.joint_state.position[0]
+    assert replay.world.data.qpos[0] == last.joints.position[0]
     (goal,) = [given for given in inputs if given["kind"] == "goal"]
     assert goal["payload"][1]["trajectory"]["points"][0]["positions"] == [-0.5]
     read = read_bag(file)
@@ -89,11 +89,12 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     images = listener.subscribe(Image, IMAGE)
     listener.subscribe(TFMessage, "/tf")
     listener.subscribe(Vector3Stamped, sensor)
+    listener.until(lambda: stamp(images[-1]) > 0 and stamp(states[-1]) > 0)
     assert player.stop() == 0
     assert "the named module ran" not in player.output
     with Replay(file) as replay:
-        replay.advance((stamp(images[0]) - replay.time_ns) // 2_000_000)
-        assert np.array_equal(pixels(images[0]), replay.draw("eye"))
+        replay.advance((stamp(images[-1]) - replay.time_ns) // 2_000_000)
+        assert np.array_equal(pixels(images[-1]), replay.draw("eye"))
     with Replay(file) as replay:
-        replay.advance((stamp(states[0]) - replay.time_ns) // 2_000_000)
-        assert list(states[0].position) == replay.positions(states[0].name).tolist()
+        replay.advance((stamp(states[-1]) - replay.time_ns) // 2_000_000)
+        assert list(states[-1].position) == replay.positions(states[-1].name).tolist()
