@@ -2,6 +2,7 @@
 
 import math
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
 from mujoco_ros.model.gazebo import poses
@@ -149,8 +150,7 @@ def _picture(sensor: Sensor, camera: Tag) -> dict[str, Any]:
 
 
 def camera(sensor: Sensor) -> Outcome:
-    if (block := sensor.tag.child("camera")) is None:
-        raise TagError("it has no <camera>; add one with its <horizontal_fov> and <image>")
+    block = sensor.tag.child("camera") or Tag(Element("camera"))  # Gazebo takes the defaults too.
     if sensor.plugin and sensor.plugin.file not in _CLASSIC_PLUGINS:
         sensor.leave_out_plugin(sensor.plugin)
     sensor.pose = poses.compose(sensor.pose, block.pose())
