@@ -10,7 +10,7 @@ from mujoco_ros.config.settings import JointSettings, ModelSettings
 from mujoco_ros.errors import ModelError
 from mujoco_ros.model import assets, model_folder, trial
 from mujoco_ros.model.containment import Containment
-from mujoco_ros.model.description import Description, check_names
+from mujoco_ros.model.description import Description, Role, check_names
 from mujoco_ros.model.document import Document
 from mujoco_ros.model.failures import FormatError, SyntaxFaultError
 from mujoco_ros.model.grip import warn_of_slipping
@@ -101,6 +101,10 @@ def describe(
         wheels = ()
         moves_base = False
     description = document.describe(_with_driven(wheels, settings), containment)
+    for wheel in description.roles.keys() & wheels:
+        is_driven = description.roles[wheel].kind == "driven"
+        if is_driven and settings_of(wheel, settings.joints).passive is None:
+            description.roles[wheel] = Role("driven", "the plugin of a mobile base names it")
     has_wheels = description.is_urdf and any(wheel in description.roles for wheel in wheels)
     if has_wheels and not moves_base:
         warn_of_slipping(description, wheels)
