@@ -8,7 +8,7 @@ from mujoco_ros.errors import MujocoRosError
 
 _USAGE = """\
 usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
-       mujoco-ros check FILE [--config F] [--json]         check a model, and a config against it
+       mujoco-ros check FILE [name:=value ...] [--json]    check a model, and a config against it
        mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend

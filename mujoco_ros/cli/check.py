@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from mujoco_ros.arguments import split_arguments
 from mujoco_ros.config import resources
 from mujoco_ros.errors import MujocoRosError
 from mujoco_ros.tools.checks import Report, check
@@ -29,18 +30,26 @@ def main(arguments: list[str]) -> int:
         epilog="Exit status: 0 no errors (warnings do not count), 1 errors, 2 unreadable.",
     )
     parser.add_argument("file", help="a model, or a config that has one")
+    parser.add_argument(
+        "settings",
+        nargs="*",
+        metavar="name:=value",
+        help="as for `run`: model.xacro_args.sim:=true",
+    )
     parser.add_argument("--config", help="config files, comma-separated")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true")
     output.add_argument(
         "--print-config", action="store_true", help="print what its Gazebo tags become, as a config"
     )
-    given = parser.parse_args(arguments)
+    given = parser.parse_intermixed_args(arguments)
+    settings = split_arguments(given.settings)[0]
+    config = ",".join(filter(None, [given.config, settings.pop("config", "")])) or None
     if given.print_config:
-        print(printed_config(resources.resolve(given.file, Path.cwd()), given.config), end="")
+        print(printed_config(resources.resolve(given.file, Path.cwd()), config, settings), end="")
         return 0
     try:
-        report = check(resources.resolve(given.file, Path.cwd()), given.config)
+        report = check(resources.resolve(given.file, Path.cwd()), config, settings)
     except MujocoRosError as error:
         if given.json:
             print(json.dumps({"ok": False, "unreadable": str(error), "findings": []}))

@@ -72,6 +72,11 @@ class EntityConfig:
     config: Config
     left_out: tuple[str, ...] = ()
 
+    @property
+    def models(self) -> list[str]:
+        """The keys that give it a model."""
+        return [*self.own.shapes, *(["modelfile"] if self.config.settings.modelfile else [])]
+
 
 @contextlib.contextmanager
 def placed(place: str) -> Iterator[None]:
@@ -94,7 +99,7 @@ def _with_plugins_spread(section: Layer) -> list[Layer]:
     return [spread, {key: entry for key, entry in section.items() if key != PLUGINS}]
 
 
-def _is_for_a_robot(key: str) -> bool:
+def is_for_a_robot(key: str) -> bool:
     return key.partition(".")[0] in OF_A_ROBOT and key not in _OF_THE_SCENE
 
 
@@ -105,7 +110,7 @@ def _check_keys(section: Layer, reused: Layer) -> list[str]:
     left_out = []
     for key, entry in (reused | section).items():
         head = key.partition(".")[0]
-        if _is_for_a_robot(key) or head in EntitySettings.model_fields:
+        if is_for_a_robot(key) or head in EntitySettings.model_fields:
             continue
         if head == ENTITIES:
             raise ConfigError(f"{entry.place(key)}: an entity cannot have entities of its own")
@@ -124,7 +129,9 @@ def _defaults(scene: Config, namespace: str) -> list[Layer]:
     return [layers.default_plugins() if namespace else {}, inherited]
 
 
-def read_section(section: Layer, scene: Config, namespace: str = "") -> EntityConfig:
+def read_section(
+    section: Layer, scene: Config, namespace: str = "", needs_model: bool = True
+) -> EntityConfig:
     """`namespace`, if given, wins over the section's."""
     files = layers.config_files(section.get("config"))
     reused = [layer for path in files for layer in layers.read_file(path, Sources.node)]
@@ -137,12 +144,12 @@ def read_section(section: Layer, scene: Config, namespace: str = "") -> EntityCo
         own_keys |= layers.flatten({"namespace": namespace})
     own = schema.build(EntitySettings, own_keys)
     whole = layers.merge([*_defaults(scene, own.namespace), *reused, *written])
-    config = Config.of({key: entry for key, entry in whole.items() if _is_for_a_robot(key)})
-    models = [*own.shapes, *(["modelfile"] if config.settings.modelfile else [])]
-    if len(models) != 1:
-        found = f"has {' and '.join(models)}" if models else "has no model"
+    config = Config.of({key: entry for key, entry in whole.items() if is_for_a_robot(key)})
+    entity = EntityConfig(own, config, tuple(left_out))
+    if len(entity.models) > 1 or (needs_model and not entity.models):
+        found = f"has {' and '.join(entity.models) or 'no model'}"
         raise ConfigError(f"{found}; give one of modelfile, {', '.join(_SHAPES)}")
-    return EntityConfig(own, config, tuple(left_out))
+    return entity
 
 
 def for_a_model(scene: Config, namespace: str) -> EntityConfig:
@@ -187,13 +194,19 @@ def as_written(config: Config) -> dict[str, Any]:
     }
 
 
-def configured_entities(config: Config) -> dict[str, EntityConfig]:
-    """Those of `entities`, by name."""
+def entity_names(config: Config) -> list[str]:
+    return list(_sections(config))
+
+
+def configured_entities(config: Config, members: Mapping[str, str]) -> dict[str, EntityConfig]:
+    """Those of `entities`, by name. `members` get their models from an SDF world, and have these
+    namespaces unless their sections give others."""
     sections = _sections(config)
     if len(sections) > limits.SPAWNED_AT_ONCE:
         raise ConfigError(f"{config.place(ENTITIES)}: more than {limits.SPAWNED_AT_ONCE} entities")
     entities = {}
     for name, section in sections.items():
         with placed(config.place(f"{ENTITIES}.{name}")):
-            entities[name] = read_section(section, config)
+            usual = layers.flatten({"namespace": members[name]}) if members.get(name) else {}
+            entities[name] = read_section(usual | section, config, needs_model=name not in members)
     return entities

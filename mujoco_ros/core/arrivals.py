@@ -12,7 +12,13 @@ import numpy as np
 
 from mujoco_ros import limits
 from mujoco_ros.config.config import Config
-from mujoco_ros.config.entities import EntityConfig, configured_entities, for_a_model, placed
+from mujoco_ros.config.entities import (
+    EntityConfig,
+    configured_entities,
+    entity_names,
+    for_a_model,
+    placed,
+)
 from mujoco_ros.config.layers import ENTITIES, flatten
 from mujoco_ros.config.settings import IDENTITY
 from mujoco_ros.core.live_config import keys_naming_nothing
@@ -62,19 +68,34 @@ class Arrival:
     allow_renaming: bool = False
 
 
-def of_config(config: Config, members: Sequence[Member]) -> tuple[Arrival, ...]:
-    """The entities with which a load starts."""
-    arrivals = []
+def _of_member(member: Member, settings: EntityConfig, place: str) -> Arrival:
+    """Where its settings are silent, the world gives its base and its pose."""
+    given = settings.config.settings.model.model_fields_set
+    if member.is_static and "base" not in given:
+        fixed = settings.config.changed(flatten({"model.base": "fixed"}))
+        settings = dataclasses.replace(settings, config=fixed)
+    pose = None if "pose" in given else (member.pose[:3], member.pose[3:])
+    return Arrival(member.name, settings, member.document, pose, place)
+
+
+def of_config(config: Config, members: Sequence[Member], is_foreign: bool) -> tuple[Arrival, ...]:
+    """The entities with which a load starts. A section without a model is for the member of its
+    name. If the config was written for another world, that member may be missing."""
     spaces = namespaces(members, for_a_model(config, "").config)
-    for member, namespace in zip(members, spaces, strict=True):
-        settings = for_a_model(config, namespace)
-        if member.is_static:
-            fixed = settings.config.changed(flatten({"model.base": "fixed"}))
-            settings = dataclasses.replace(settings, config=fixed)
-        pose, place = (member.pose[:3], member.pose[3:]), f"model '{member.name}'"
-        arrivals.append(Arrival(member.name, settings, member.document, pose, place))
-    for name, settings in configured_entities(config).items():
-        arrivals.append(Arrival(name, settings, place=config.place(f"{ENTITIES}.{name}")))
+    may_be_missing = dict.fromkeys(entity_names(config), "") if is_foreign else {}
+    sections = configured_entities(config, may_be_missing | spaces)
+    places = {name: config.place(f"{ENTITIES}.{name}") for name in sections}
+    arrivals = []
+    for member in members:
+        name = member.name
+        if name in sections and not sections[name].models:
+            arrivals.append(_of_member(member, sections[name], places[name]))
+        else:
+            settings = for_a_model(config, spaces[name])
+            arrivals.append(_of_member(member, settings, f"model '{name}'"))
+    for name, settings in sections.items():
+        if settings.models:
+            arrivals.append(Arrival(name, settings, place=places[name]))
     return tuple(arrivals)
 
 

@@ -25,11 +25,11 @@ def _as_namespace(name: str) -> str:
     return f"n{word}" if word[:1].isdigit() else word
 
 
-def namespaces(members: Sequence[Member], config: Config) -> list[str]:
-    """For each member: its name if it shares a topic with another, and else none."""
+def namespaces(members: Sequence[Member], config: Config) -> dict[str, str]:
+    """By member: its name if it shares a topic with another, and else none."""
     topics = [_drive_topics(member, config) for member in members]
     users = collections.Counter(topic for own in topics for topic in own)
-    return [
-        _as_namespace(member.name) if any(users[topic] > 1 for topic in own) else ""
+    return {
+        member.name: _as_namespace(member.name) if any(users[topic] > 1 for topic in own) else ""
         for member, own in zip(members, topics, strict=True)
-    ]
+    }

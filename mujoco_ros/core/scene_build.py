@@ -135,7 +135,7 @@ class ModelLoad:
         document = open_model(origin.source, config.settings.model, containment)
         around = open_world(config.settings.model, containment)
         members = (*document.members, *(around.members if around else ()))
-        origin = replace(origin, entities=arrivals.of_config(config, members))
+        origin = replace(origin, entities=arrivals.of_config(config, members, origin.foreign))
         tags = read_tags(document, config, check_plugin)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)

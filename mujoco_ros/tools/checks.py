@@ -1,14 +1,14 @@
 """Finds the problems of a model, and of a config against it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import mujoco
 
 from mujoco_ros.cameras import optical_link
-from mujoco_ros.config.config import Config, Sources
+from mujoco_ros.config.config import Config
 from mujoco_ros.config.layers import (
     ENTITIES,
     PLUGIN_NAMES,
@@ -16,7 +16,6 @@ from mujoco_ros.config.layers import (
     YAML_SUFFIXES,
     Entry,
     Layer,
-    flatten,
 )
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.config.values import as_list
@@ -33,11 +32,10 @@ from mujoco_ros.model.failures import (
 )
 from mujoco_ros.model.findings import Finding, Severity
 from mujoco_ros.model.gazebo.tags import Note
-from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.usd import loader, rules
 from mujoco_ros.plugin.topic_names import check_distinct, topic_part
 from mujoco_ros.sim.schedule import Stage
-from mujoco_ros.tools.offline import loaded
+from mujoco_ros.tools.offline import loaded, sources_of
 
 UNREADABLE = (MissingFileError, FormatError, SyntaxFaultError)
 _TRIAL_STEPS = 200
@@ -201,22 +199,18 @@ def _check_stage(file: Path) -> list[Finding]:
         timer.cancel()
 
 
-def _layer_and_model(file: Path, config: str | None) -> tuple[Layer, Path]:
-    """`file` is a model, or a config that has one."""
-    ModelSource(file).require_file()
-    more = Sources.from_argument(config)
-    if file.suffix.lower() not in YAML_SUFFIXES:
-        return more.merged() | flatten({"modelfile": str(file)}), file
-    layer = Sources(files=(file, *more.files)).merged()
+def _model_of(layer: Layer, config: Path) -> Path:
     naming = {key: entry for key, entry in layer.items() if head(key) in ("modelfile", ENTITIES)}
     if (model := Config.of(naming).settings.modelfile) is None:
-        raise ConfigError(f"{file}: it has neither a `modelfile` nor `entities`")
-    return layer, model
+        raise ConfigError(f"{config}: it has neither a `modelfile` nor `entities`")
+    return model
 
 
-def check(file: Path, config: str | None) -> Report:
+def check(file: Path, config: str | None, arguments: Mapping[str, str]) -> Report:
     """Raises if the model or the config cannot be read at all."""
-    layer, file = _layer_and_model(file, config)
+    layer = sources_of(file, config, arguments).merged()
+    if file.suffix.lower() in YAML_SUFFIXES:
+        file = _model_of(layer, file)
     is_usd = file.suffix.lower() in loader.USD_SUFFIXES
     findings = _check_stage(file) if is_usd else []
     # A stage gets the same verdict with and without the decoder, unless a config needs its model.

@@ -2,13 +2,24 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from mujoco_ros.config.config import Sources
-from mujoco_ros.config.layers import Layer, flatten
+from mujoco_ros.config.layers import YAML_SUFFIXES, Layer, flatten
 from mujoco_ros.core.operations import models
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.core.server import Server
+from mujoco_ros.model.source import ModelSource
+
+
+def sources_of(file: Path, config: str | None, arguments: Mapping[str, str]) -> Sources:
+    """`file` is a model, or a config that has one. `arguments` win, as they do for a server."""
+    ModelSource(file).require_file()
+    files = Sources.from_argument(config).files
+    if file.suffix.lower() in YAML_SUFFIXES:
+        return Sources(files=(file.absolute(), *files), overrides=flatten(arguments))
+    return Sources(files=files, overrides=flatten({**arguments, "modelfile": str(file.absolute())}))
 
 
 @contextlib.contextmanager

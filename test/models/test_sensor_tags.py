@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 import pytest
 import yaml
+from support import sdf
 from support.models import mjcf
 from support.sensor_tags import classic, lens, rays, sensor, tower
 
@@ -129,6 +130,66 @@ def test_the_printed_config_loads_to_the_same_model_and_topics(write, capsys):
     from_tags = what_loads(default_plugins() | flatten({"modelfile": str(file)}))
     from_config = what_loads(Sources.from_argument(write("elsewhere/a.yaml", printed)).merged())
     assert from_config == from_tags
+
+
+def test_a_camera_without_its_camera_element_has_the_defaults_as_in_gazebo():
+    tags = tags_of(sensor("camera", "<topic>left</topic><image><width>64</width></image>"))
+    shown = tags.settings["cam_config.s"]
+    assert (shown["image_topic"], shown["width"], shown["height"]) == ("left", 320, 240)
+    assert [note.text for note in tags.left_out] == ["its <image/width>"]
+
+
+def test_check_takes_settings_as_run_does(write, capsys):
+    robot = tower(f'<xacro:if value="$(arg sim)">{sensor("imu")}</xacro:if>')
+    robot = robot.replace("<robot", '<robot xmlns:xacro="http://www.ros.org/wiki/xacro"')
+    command = ["check", str(write("robot.urdf.xacro", robot))]
+    assert main([*command, "--json", "model.xacro_args.sim:=true"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["became"]) == 1
+    assert main([*command, "model.xacro_args.sim:=true", "--print-config"]) == 0
+    assert yaml.safe_load(capsys.readouterr().out)["model"]["xacro_args"] == {"sim": "true"}
+
+
+def _entities_of(config):
+    with loaded(default_plugins() | Sources.from_argument(config).merged()) as scene:
+        plugins = {hosted.label: (hosted.scope, hosted.settings) for hosted in scene.host.plugins}
+        tags = [
+            note for one in scene.parts.assembly.spawned for note in one.description.tags.became
+        ]
+        return plugins, scene.cameras.settings, scene.sim.world.model.body_pos.tolist(), tags
+
+
+def test_a_config_reaches_the_robot_of_a_world_and_is_printed_with_its_entities(write, capsys):
+    lidar = f'<sensor name="lidar" type="gpu_lidar">{rays()}</sensor>'
+    write(
+        "world.sdf",
+        sdf.world(sdf.model("post", "<pose>3 0 0 0 0 0</pose>" + sdf.link("top", extra=lidar))),
+    )
+    write("robot.urdf", EVERYTHING)
+    entities = {
+        "post": {"namespace": "p", "MujocoPlugins.lidar.topic": "rays"},
+        "tower": {"modelfile": "robot.urdf", "namespace": "t"},
+    }
+    config = write("all.yaml", yaml.safe_dump({"modelfile": "world.sdf", "entities": entities}))
+    *from_tags, tags = _entities_of(config)
+    scope, laser = from_tags[0]["post/lidar"]
+    assert (scope.namespace, laser.topic, len(tags)) == ("p", "rays", 6)
+    assert [3, 0, 0] in from_tags[2]
+    assert main(["check", str(config), "--print-config"]) == 0
+    *from_config, tags = _entities_of(write("elsewhere/a.yaml", capsys.readouterr().out))
+    assert from_config == from_tags
+    assert tags == []
+
+
+def test_the_section_of_a_worlds_robot_can_be_set_and_outlasts_that_world(make_env, write):
+    imu = '<sensor name="imu" type="imu"/>'
+    env = make_env(write("world.sdf", sdf.world(sdf.model("post", sdf.link("top", extra=imu)))))
+    with pytest.raises(MujocoRosError, match=r"entities\.psot: has no model"):
+        env.set_parameters({"entities.psot.model.pose": "0 2 0"})
+    env.set_parameters({"entities.post.model.pose": "0 2 0"})
+    env.reload()
+    with env.locked() as (_, data):
+        assert data.body("post").xpos[1] == 2
+    env.load_from_string(mjcf(""))
 
 
 def test_the_config_wins_over_a_tag_and_keeps_its_own_cameras(make_env, write):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from mujoco_ros.access import Access
 from mujoco_ros.config import values
-from mujoco_ros.config.entities import as_written, configured_entities
+from mujoco_ros.config.entities import as_written, configured_entities, entity_names
 from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, Layer, flatten
 from mujoco_ros.config.options import (
     OPTIONS,
@@ -133,13 +133,19 @@ def _options_patch(server: Server, given: Mapping[str, Any]) -> Patch:
     return patch
 
 
+def _known_entities(server: Server) -> list[str]:
+    """Those that a parameter need not give a model."""
+    loaded = server.loader.scene.origin.entities if server.loader.scene else ()
+    return [*entity_names(server.config.upcoming), *(arrival.name for arrival in loaded)]
+
+
 def _apply_settings(server: Server, layer: Layer) -> None:
     """The scene comes first: its change is the one that can still be refused."""
     config = server.config.upcoming.changed(layer)
     running = bool(config.settings.running) if "running" in layer else None
     settings = {key: entry for key, entry in layer.items() if key != "running"}
     if ENTITIES in map(head, layer):
-        configured_entities(config)
+        configured_entities(config, dict.fromkeys(_known_entities(server), ""))
     if running:
         server.loop.check_can_move()
     for_scene = {key: layer[key] for key in layer if head(key) in ("cam_config", *NEXT_USE)}
