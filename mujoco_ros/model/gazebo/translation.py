@@ -1,6 +1,7 @@
 """Turns a robot's sensors and plugins into settings."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from mujoco_ros import limits
@@ -68,9 +69,15 @@ def _add(tag: Tag, robot: Robot, check_plugin: PluginCheck) -> None:
     tags.left_out += [Note(label, text) for text in outcome.left_out]
 
 
-def translate(element: Element, check_plugin: PluginCheck, taken: Collection[str] = ()) -> Tags:
+def translate(
+    element: Element,
+    check_plugin: PluginCheck,
+    taken: Collection[str],
+    folder: Path,
+    packages: Sequence[Path],
+) -> Tags:
     """A tag that is faulty or unknown gives no settings, and is listed as left out."""
-    robot, found = Robot(element, taken), list(_walk(element))
+    robot, found = Robot(element, taken, folder, packages), list(_walk(element))
     for tag in found[: limits.GAZEBO_TAGS]:
         _add(tag, robot, check_plugin)
     if rest := found[limits.GAZEBO_TAGS :]:
