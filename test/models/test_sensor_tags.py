@@ -1,6 +1,7 @@
 """What Gazebo's sensors become, what `check` says of them, and `model.sensors`."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import mujoco
@@ -31,7 +32,7 @@ EVERYTHING = tower(
 
 
 def tags_of(*blocks):
-    return translate(ElementTree.fromstring(tower(*blocks)), check_plugin)
+    return translate(ElementTree.fromstring(tower(*blocks)), check_plugin, (), Path(), ())
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def tags_of(*blocks):
         (sensor("force_torque"), "no such joint 'head'"),
         (sensor("thermal"), "its type 'thermal' has no counterpart"),
         ('<gazebo><plugin name="p" filename="libwind.so"/></gazebo>', "no counterpart"),
-        ('<gazebo><plugin filename="libign_ros2_control-system.so"/></gazebo>', "controller manager"),
+        ('<gazebo><plugin filename="libign_ros2_control-system.so"/></gazebo>', "no <ros2_control> block"),
     ],
 )  # fmt: skip
 def test_a_faulty_tag_is_left_out_with_the_reason(block, reason):
