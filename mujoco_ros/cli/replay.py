@@ -97,7 +97,6 @@ def _publish(path: Path, factor: float, viewer: str, loop: bool) -> None:
             "--publish needs ROS 2: source an installation, or install the `ros` extra"
         )
     transport.prepare_embedded_runtime()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its scratch folder goes.
     from mujoco_ros.ros.playback import play
 
     play(path, factor, viewer, loop)

@@ -5,6 +5,7 @@ import importlib.util
 import itertools
 import json
 import re
+import signal
 import tempfile
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ from mujoco_ros.config.config import Sources
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.core.operations import models
 from mujoco_ros.core.server import Server, new_logger
-from mujoco_ros.errors import ConfigError, StateError
+from mujoco_ros.errors import ConfigError
 from mujoco_ros.native import stepper
 from mujoco_ros.recording import rebuilding
 from mujoco_ros.recording.format import Channel
@@ -121,17 +122,42 @@ class _Stage:
             scene.sim.clock.time_ns = replay.time_ns
 
 
-def _play_once(
-    path: Path, factor: float, server: Server, stage: _Stage, republisher: _Republisher
-) -> None:
-    republisher.waiting.clear()
-    with Replay(path, on_message=republisher.waiting.append) as replay:
-        due = time.monotonic()
-        for _ in itertools.chain(replay.at_rate(_FRAMES_A_SECOND / factor), [None]):
-            stage.show(server, replay)
-            republisher.send_until(replay.steps)
-            due = max(due + 1 / _FRAMES_A_SECOND, time.monotonic())
-            server.closed.wait(due - time.monotonic())
+class _Playback:
+    """Plays a recording on a server, until `stop`."""
+
+    def __init__(self, server: Server, stage: _Stage, republisher: _Republisher) -> None:
+        self._server = server
+        self._stage = stage
+        self._republisher = republisher
+        self._is_stopped = False
+
+    def stop(self, *_: object) -> None:
+        """For a signal."""
+        self._is_stopped = True
+
+    def run(self, path: Path, factor: float, loop: bool) -> None:
+        try:
+            time.sleep(_DISCOVERY_SECONDS)
+            self._play_once(path, factor)
+            while loop and not self._is_stopped:
+                self._play_once(path, factor)
+            time.sleep(0 if self._is_stopped else _DISCOVERY_SECONDS)  # For the last messages.
+        except Exception:
+            if self._server.loop.alive:  # Else a viewer or a request has shut it down.
+                raise
+
+    def _play_once(self, path: Path, factor: float) -> None:
+        self._republisher.waiting.clear()
+        with Replay(path, on_message=self._republisher.waiting.append) as replay:
+            due = time.monotonic()
+            for _ in itertools.chain(replay.at_rate(_FRAMES_A_SECOND / factor), [None]):
+                if self._is_stopped:
+                    return
+                self._stage.show(self._server, replay)
+                self._republisher.send_until(replay.steps)
+                now = time.monotonic()
+                due = max(due + 1 / _FRAMES_A_SECOND, now)
+                time.sleep(due - now)
 
 
 def play(path: Path, factor: float, viewer: str, loop: bool) -> None:
@@ -158,13 +184,7 @@ def play(path: Path, factor: float, viewer: str, loop: bool) -> None:
             stack.callback(link.ViewerLink(server, kind, server.log.warning).close)
         republisher = _Republisher(node, server)
         republisher.offer(channels)
-        try:
-            server.closed.wait(_DISCOVERY_SECONDS)
-            for _ in itertools.repeat(None) if loop else [None]:
-                _play_once(path, factor, server, stage, republisher)
-            server.closed.wait(_DISCOVERY_SECONDS / 2)  # The last messages are on their way.
-        except KeyboardInterrupt:
-            pass
-        except StateError:
-            if server.loop.alive:
-                raise
+        playback = _Playback(server, stage, republisher)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, playback.stop)
+        playback.run(path, factor, loop)

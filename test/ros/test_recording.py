@@ -1,5 +1,6 @@
 """Recordings of a server on ROS, and playing them back to ROS."""
 
+import signal
 import sys
 
 import numpy as np
@@ -90,7 +91,8 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     listener.subscribe(TFMessage, "/tf")
     listener.subscribe(Vector3Stamped, sensor)
     listener.until(lambda: stamp(images[-1]) > 0 and stamp(states[-1]) > 0)
-    assert player.stop() == 0
+    player.process.send_signal(signal.SIGINT)
+    assert player.wait() == 0
     assert "the named module ran" not in player.output
     with Replay(file) as replay:
         replay.advance((stamp(images[-1]) - replay.time_ns) // 2_000_000)
