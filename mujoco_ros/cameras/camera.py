@@ -1,65 +1,24 @@
 """One camera: who wants its frames, and when they are captured."""
 
-from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 
-import mujoco
-
+from mujoco_ros.cameras.demand import Demand, History
 from mujoco_ros.cameras.frames import error_of, planes_in
+from mujoco_ros.cameras.optics import Optics
 from mujoco_ros.cameras.renderer import Renderer
+from mujoco_ros.cameras.shot import Exposure, Shot
 from mujoco_ros.config.settings import PLANES, CameraSettings
-from mujoco_ros.errors import ConfigError, FrameError, FrameStatusCode
+from mujoco_ros.errors import FrameError, FrameStatusCode
 from mujoco_ros.futures import fail, fulfil
 from mujoco_ros.native import render
 from mujoco_ros.sim.backlog import Deferred
 from mujoco_ros.sim.schedule import Stage, Task
 from mujoco_ros.sim.simulation import Simulation
 
-
-@dataclass(frozen=True, eq=False)
-class Demand:
-    """A consumer that wants some planes at the camera's frequency."""
-
-    consumer: render.Consumer
-    planes: int = 0
-    captured: Callable[[], None] | None = None  # Called on the state that was captured.
-
-
-def complete(
-    settings: CameraSettings, model: mujoco.MjModel, name: str, place: str
-) -> CameraSettings:
-    """Fills in what is left to the model."""
-    width, height = model.cam_resolution[model.camera(name).id].tolist()
-    if (width, height) == (1, 1):  # Unset.
-        width, height = 720, 480
-    near = settings.near or min(0.01, model.vis.map.znear * model.stat.extent)
-    far = settings.far or model.vis.map.zfar * model.stat.extent
-    if near >= far:
-        raise ConfigError(f"{place}: near ({near:g} m) must be less than far ({far:g} m)")
-    filled = {
-        "width": settings.width or width,
-        "height": settings.height or height,
-        "near": near,
-        "far": far,
-    }
-    return settings.model_copy(update=filled)
-
-
-def layout(settings: CameraSettings, camera_id: int, history_depth: int) -> render.CameraLayout:
-    assert settings.width and settings.height and settings.near and settings.far
-    return render.CameraLayout(
-        camera_id=camera_id,
-        width=settings.width,
-        height=settings.height,
-        planes=settings.stream_type,
-        history_depth=max(1, history_depth),
-        near=settings.near,
-        far=settings.far,
-        fast=settings.quality == "fast",
-        use_segid=settings.use_segid,
-    )
+# The settings that all frames of a history share.
+_FORM = attrgetter("width", "height", "stream_type", "distortion", "depth_encoding")
 
 
 class Camera:
@@ -75,15 +34,15 @@ class Camera:
         name: str,
         index: int,
         model_id: int,
-        settings: CameraSettings,
+        optics: Optics,
     ) -> None:
         self._sim = sim
         self._renderer = renderer
         self.name = name
         self.index = index  # In the render core.
         self.id = model_id
-        self.settings = settings
-        self.history: Demand | None = None
+        self.optics = optics
+        self.history: History | None = None
         self.history_depth = 0
         self.stream: Demand | None = None
         self.drops = 0
@@ -93,6 +52,10 @@ class Camera:
         self._live = False
         self._view_changes = 0
         self._task: Task | None = None
+
+    @property
+    def settings(self) -> CameraSettings:
+        return self.optics.settings
 
     def inherit(self, other: "Camera") -> None:
         """Keeps what in-process consumers had asked of this camera in an earlier world."""
@@ -119,18 +82,19 @@ class Camera:
         self._visual_flags[flag] = on
         self._apply_view()
 
-    def reconfigure(self, settings: CameraSettings, depth: int) -> None:
+    def reconfigure(self, optics: Optics, depth: int) -> None:
         """Once the render core has that layout. A new shape or depth starts a new history."""
-        old = self.settings
+        old, settings = self.settings, optics.settings
         if settings == old and depth == self.history_depth:
             return
-        shape = (settings.width, settings.height, settings.stream_type)
-        restart = shape != (old.width, old.height, old.stream_type) or depth != self.history_depth
-        self.settings = settings
+        restart = _FORM(settings) != _FORM(old) or depth != self.history_depth
+        if settings != old and any(settings.distortion + old.distortion):
+            self._view_changes += 1  # Another view may be drawn at the same size.
+        self.optics = optics
         self.history_depth = depth
         if restart:
-            consumer = self._renderer.require().consumer(True, depth) if depth else None
-            self.history = Demand(consumer, settings.stream_type) if consumer else None
+            planes = settings.stream_type
+            self.history = History(self._renderer.require(), depth, planes) if depth else None
         self._schedule()
         if restart and self.history is not None and self._live:
             self.capture_due(self.history.consumer)
@@ -166,14 +130,17 @@ class Camera:
         mask = self.settings.stream_type
         return [
             demand
-            for demand in (self.stream, self.history)
+            for demand in (self.stream, self.history.demand if self.history else None)
             if demand is not None and demand.planes & mask and only in (None, demand.consumer)
         ]
 
-    def _submit(self, planes: int, demands: list[Demand]) -> render.Capture | FrameError:
-        sim = self._sim
+    def _submit(self, planes: int, demands: list[Demand]) -> Shot | FrameError:
+        sim, core = self._sim, self._renderer.require()
         self._renderer.note_loans(sim.loans)
-        status, capture = self._renderer.require().submit(
+        if lens := self.optics.lens():
+            core.set_intrinsics(self.index, *lens.view)
+            self.optics.warn_once(self._renderer.log, self.name)
+        status, capture = core.submit(
             self.index,
             planes,
             [(demand.consumer, demand.planes & self.settings.stream_type) for demand in demands],
@@ -182,7 +149,9 @@ class Camera:
             sim.world.model._address,
             sim.world.data._address,
         )
-        return error_of(status, f"camera '{self.name}'") or capture
+        noise_key = (sim.episode.key(f"camera '{self.name}'"), sim.episode.steps)
+        exposure = Exposure(self.settings, lens, noise_key)
+        return error_of(status, f"camera '{self.name}'") or Shot(capture, exposure)
 
     def _deliver(self, stamp_ns: int, only: render.Consumer | None) -> FrameError | None:
         """Returns an error only if trying again can help."""
@@ -195,8 +164,7 @@ class Camera:
         outcome = self._submit(0, demands)
         if not isinstance(outcome, FrameError):
             for demand in demands:
-                if demand.captured is not None:
-                    demand.captured()
+                demand.captured(outcome)
             return None
         if outcome.code is FrameStatusCode.kFrameSlotsExhausted:
             return outcome
@@ -222,9 +190,7 @@ class Camera:
                 f" add it to cam_config.{self.name}.stream_type",
             )
 
-    def capture_now(
-        self, planes: int, future: Future[render.Capture], hold: bool = False
-    ) -> Future[render.Capture]:
+    def capture_now(self, planes: int, future: Future[Shot], hold: bool = False) -> Future[Shot]:
         """Never dropped. With `hold`, physics waits so that it is of the present state."""
         core = self._renderer.require()
         attempt = partial(self._capture_into, future, planes)
@@ -232,7 +198,7 @@ class Camera:
             self._sim.backlog.add(Deferred(attempt, lambda: hold, core.busy, partial(fail, future)))
         return future
 
-    def _capture_into(self, future: Future[render.Capture], planes: int) -> FrameError | None:
+    def _capture_into(self, future: Future[Shot], planes: int) -> FrameError | None:
         try:
             if not future.done():  # Else nobody waits for it any more.
                 fulfil(future, self.try_capture(planes))
@@ -242,7 +208,7 @@ class Camera:
             fail(future, error)
         return None
 
-    def try_capture(self, planes: int) -> render.Capture:
+    def try_capture(self, planes: int) -> Shot:
         self.check_planes(planes)
         if not self._live:
             raise FrameError(FrameStatusCode.kNoFrame, f"camera '{self.name}' is not active")

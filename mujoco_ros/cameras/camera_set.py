@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from mujoco_ros import limits
-from mujoco_ros.cameras.camera import Camera, complete, layout
+from mujoco_ros.cameras.camera import Camera
 from mujoco_ros.cameras.frames import check
+from mujoco_ros.cameras.optics import Optics, complete
 from mujoco_ros.cameras.renderer import Renderer
 from mujoco_ros.config.config import Config
 from mujoco_ros.config.settings import CameraSettings
@@ -31,7 +32,9 @@ class CameraSet:
         self.retired = False
         ids = world.names.ids("camera")
         self.by_name = {
-            name: Camera(sim, renderer, name, index, ids[name], settings)
+            name: Camera(
+                sim, renderer, name, index, ids[name], Optics(settings, world.model, ids[name])
+            )
             for index, (name, settings) in enumerate(self.resolve(config).items())
         }
         if self.by_name:
@@ -60,11 +63,19 @@ class CameraSet:
         self.world.names.find("camera", name)
         return self.by_name[name]
 
+    def _optics(self, settings: SettingsByCamera) -> dict[str, Optics]:
+        return {
+            name: camera.optics
+            if settings[name] == camera.settings
+            else Optics(settings[name], self.world.model, camera.id)
+            for name, camera in self.by_name.items()
+        }
+
     def _layouts(
-        self, settings: SettingsByCamera, depths: Mapping[str, int]
+        self, optics: Mapping[str, Optics], depths: Mapping[str, int]
     ) -> list[render.CameraLayout]:
         return [
-            layout(settings[name], camera.id, depths.get(name, camera.history_depth))
+            optics[name].layout(depths.get(name, camera.history_depth))
             for name, camera in self.by_name.items()
         ]
 
@@ -75,7 +86,7 @@ class CameraSet:
     def claim_budget(self) -> None:
         """Starts this set's frame generation. It is the last thing that can refuse a model."""
         if self.renderer.core is not None:
-            check(self.renderer.core.load(self._layouts(self.settings, {})))
+            check(self.renderer.core.load(self._layouts(self._optics(self.settings), {})))
 
     def set_live(self, live: bool) -> None:
         self.live = live
@@ -85,7 +96,8 @@ class CameraSet:
 
     def reconfigure(self, settings: SettingsByCamera, depths: Mapping[str, int]) -> None:
         """All or nothing. `depths` are new history depths; 0 removes the history."""
+        optics = self._optics(settings)
         if self.live and self.renderer.core is not None:
-            check(self.renderer.core.reconfigure(self._layouts(settings, depths)))
+            check(self.renderer.core.reconfigure(self._layouts(optics, depths)))
         for name, camera in self.by_name.items():
-            camera.reconfigure(settings[name], depths.get(name, camera.history_depth))
+            camera.reconfigure(optics[name], depths.get(name, camera.history_depth))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.errors import FrameError, FrameStatusCode
@@ -30,7 +31,8 @@ def planes_in(mask: int) -> list[int]:
 class Frame(np.ndarray[Any, np.dtype[Any]]):
     """A read-only view on a leased slot, top row first.
 
-    RGB and segmentation are `(height, width, 3)` uint8; depth is `(height, width)` float32.
+    RGB and segmentation are `(height, width, 3)` uint8; depth is `(height, width)` float32, or
+    uint16 for `16UC1`. A plane with distortion, noise or that encoding is a copy, without a lease.
     The lease lasts until this array and every view of it are gone, so a `with` block is a matter
     of style: it cannot take the pixels from under a view that outlives it.
     """
@@ -58,7 +60,12 @@ def lease(capture: render.Capture, plane: int) -> Frame:
     check(status)
     size = (capture.height, capture.width)
     dtype, shape = (np.float32, size) if plane == DEPTH else (np.uint8, (*size, 3))
-    frame = np.frombuffer(pixels, dtype).reshape(shape).view(Frame)
+    return as_frame(np.frombuffer(pixels, dtype).reshape(shape), capture)
+
+
+def as_frame(pixels: NDArray[Any], capture: render.Capture) -> Frame:
+    frame = pixels.view(Frame)
+    frame.flags.writeable = False
     frame.capture_id, frame.frame_generation = capture.id, capture.generation
     frame.stamp_ns = capture.stamp_ns
     return frame

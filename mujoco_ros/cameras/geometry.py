@@ -1,5 +1,7 @@
 """A camera's pinhole model and its frames."""
 
+from typing import Any
+
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,7 @@ from numpy.typing import NDArray
 from mujoco_ros.world.world import Floats
 
 Intrinsics = tuple[float, float, float, float]  # fx, fy, cx, cy
+Rays = tuple[NDArray[np.float32], NDArray[np.float32]]  # x / z and y / z in the optical frame.
 
 # Quaternions are w x y z. MuJoCo's camera looks along -z with y up; `<camera>_link` looks along x
 # with z up; the optical frame looks along z with y down.
@@ -38,14 +41,22 @@ def link_pose(model: mujoco.MjModel, data: mujoco.MjData, camera: int) -> tuple[
     return position, link
 
 
-def back_project(depth: NDArray[np.float32], intrinsics: Intrinsics) -> NDArray[np.float32]:
+def pinhole_rays(intrinsics: Intrinsics, shape: tuple[int, ...]) -> Rays:
+    """For an image of that height and width: a row and a column, which broadcast to it."""
+    fx, fy, cx, cy = map(np.float32, intrinsics)
+    rows, columns = (np.arange(side, dtype=np.float32) for side in shape)
+    return (columns - cx) / fx, ((rows - cy) / fy)[:, None]
+
+
+def back_project(depth: NDArray[Any], rays: Rays) -> NDArray[np.float32]:
     """Points in the optical frame, `(height, width, 3)`; NaN where nothing was hit."""
-    fx, fy, cx, cy = intrinsics
-    height, width = depth.shape
-    points = np.empty((height, width, 3), np.float32)
-    z = np.where(np.isfinite(depth), depth, np.float32(np.nan))
-    points[..., 0] = z * ((np.arange(width, dtype=np.float32) - cx) / fx)
-    points[..., 1] = z * ((np.arange(height, dtype=np.float32) - cy) / fy)[:, None]
+    if depth.dtype == np.uint16:
+        z = np.where(depth > 0, depth.astype(np.float32) / 1000, np.float32(np.nan))
+    else:
+        z = np.where(np.isfinite(depth), depth, np.float32(np.nan))
+    points = np.empty((*depth.shape, 3), np.float32)
+    points[..., 0] = z * rays[0]
+    points[..., 1] = z * rays[1]
     points[..., 2] = z
     return points
 

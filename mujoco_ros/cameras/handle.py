@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mujoco_ros import limits
-from mujoco_ros.cameras import frames, geometry
+from mujoco_ros.cameras import geometry
 from mujoco_ros.cameras.frames import DEPTH, RGB, SEGMENT, Frame
+from mujoco_ros.cameras.shot import Shot
 from mujoco_ros.config import values
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.errors import RequestError, nearest
@@ -42,14 +43,15 @@ class CameraHandle:
         self._call = call
 
     def _borrow(self, plane: int) -> Frame:
-        return frames.lease(self._call("capture", plane), plane)
+        shot: Shot = self._call("capture", plane)
+        return shot.frame(plane)
 
     def borrow_latest_rgb(self) -> Frame:
         """The present state's frame, without a copy. It is captured now if it has not been."""
         return self._borrow(RGB)
 
     def borrow_latest_depth(self) -> Frame:
-        """Metres along the optical axis; +inf where nothing is hit."""
+        """Metres along the optical axis, and +inf for no hit. For `16UC1`, millimetres and 0."""
         return self._borrow(DEPTH)
 
     def borrow_latest_segment(self) -> Frame:
@@ -59,7 +61,7 @@ class CameraHandle:
     def copy_rgb(self) -> NDArray[np.uint8]:
         return np.array(self._borrow(RGB))
 
-    def copy_depth(self) -> NDArray[np.float32]:
+    def copy_depth(self) -> NDArray[Any]:
         return np.array(self._borrow(DEPTH))
 
     def copy_segment(self) -> NDArray[np.uint8]:
@@ -79,7 +81,7 @@ class CameraHandle:
         if plane not in PLANES or n < 1:
             raise RequestError(f"history needs one of {', '.join(PLANES)}, and n of 1 or more")
         index = PLANES.index(plane)
-        return [frames.lease(capture, index) for capture in self._call("history", index, n)]
+        return [shot.frame(index) for shot in self._call("history", index, n)]
 
     def set_geom_group(self, group: int, visible: bool, *, admin_hash: str = "") -> None:
         """For every consumer of this camera. Groups 0 to 2 are visible at first."""
@@ -101,3 +103,8 @@ class CameraHandle:
     def intrinsics(self) -> Floats:
         """K, 3x3, in pixels. The centre of the top left pixel is (0, 0)."""
         return geometry.matrix(self._call("intrinsics"))
+
+    @property
+    def distortion(self) -> Floats:
+        """k1, k2, p1, p2 and k3, as OpenCV takes them."""
+        return np.array(self._call("distortion"))

@@ -60,6 +60,19 @@ def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
     return pose if len(pose) == 7 else (*pose, 1.0, 0.0, 0.0, 0.0)
 
 
+def _distortion(coefficients: tuple[float, ...]) -> tuple[float, ...]:
+    """As in OpenCV, k3 may be left out."""
+    if len(coefficients) not in (4, 5) or max(map(abs, coefficients)) > 1e4:
+        raise ValueError("must be `k1 k2 p1 p2 k3` of a plumb_bob model, each within 10000 of 0")
+    return (*coefficients, 0.0)[:5]
+
+
+def _depth_noise(terms: tuple[float, ...]) -> tuple[float, ...]:
+    if len(terms) not in (1, 2) or not all(0 <= term <= 100 for term in terms):
+        raise ValueError("must be `a b`, each from 0 to 100, for a deviation of a + b z^2 metres")
+    return (*terms, 0.0)[:2]
+
+
 def _look_at(value: Any, info: ValidationInfo) -> str | tuple[float, ...] | None:
     """A point, or the name of a body."""
     if value is None:
@@ -120,6 +133,16 @@ class CameraSettings(Section):
     far: Positive | None = _setting(None, "Far clipping, m; the model's.")
     quality: Literal["model", "fast"] = _setting(
         "model", "`fast` drops shadows, reflections and multisampling."
+    )
+    distortion: Annotated[tuple[float, ...], AfterValidator(_distortion)] = _setting(
+        (0.0,) * 5, "`k1 k2 p1 p2 k3` (plumb_bob), drawn in every plane and stated in CameraInfo."
+    )
+    noise: float = _setting(0.0, "Deviation of a colour value, on a scale of 0 to 1.", ge=0, le=1)
+    depth_noise: Annotated[tuple[float, ...], AfterValidator(_depth_noise)] = _setting(
+        (0.0, 0.0), "`a b`: at a depth of z, a deviation of `a + b z^2` metres."
+    )
+    depth_encoding: Literal["32FC1", "16UC1"] = _setting(
+        "32FC1", "`32FC1` in metres, or `16UC1` in millimetres with 0 for no hit."
     )
     frame_id: str = _setting("", "`<camera>_optical_frame` unless given.")
     forward_axis: Literal["z", "x"] = _setting(

@@ -5,17 +5,18 @@ from typing import Any
 
 from mujoco_ros.access import Access
 from mujoco_ros.cameras import geometry
-from mujoco_ros.cameras.camera import layout
 from mujoco_ros.cameras.camera_set import CameraSet
+from mujoco_ros.cameras.shot import Shot
 from mujoco_ros.config.layers import flatten
 from mujoco_ros.core.live_config import LiveConfig
 from mujoco_ros.core.loader import Loader
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import FrameError, FrameStatusCode
-from mujoco_ros.native import render
 
 ACCESS = {
-    **dict.fromkeys(("capture", "enable_frames", "history", "intrinsics"), Access.OPEN),
+    **dict.fromkeys(
+        ("capture", "enable_frames", "history", "intrinsics", "distortion"), Access.OPEN
+    ),
     **dict.fromkeys(("set_geom_group", "set_visual_flag", "resize"), Access.CHANGE),
 }
 
@@ -46,7 +47,7 @@ class CameraCalls:
         self._camera = cameras.find(name)
         self._waiter = waiter
 
-    def capture(self, plane: int) -> render.Capture | Future[render.Capture]:
+    def capture(self, plane: int) -> Shot | Future[Shot]:
         if self._waiter is not None:
             return self._camera.capture_now(1 << plane, self._waiter)
         if self._scene.editor.is_changing:  # The hook may have written to the world already.
@@ -57,21 +58,23 @@ class CameraCalls:
         self._cameras.renderer.require()
         self._cameras.reconfigure(self._cameras.settings, {self._camera.name: history_depth})
 
-    def history(self, plane: int, count: int) -> list[render.Capture]:
+    def history(self, plane: int, count: int) -> list[Shot]:
         camera = self._camera
         camera.check_planes(1 << plane)
-        captures = camera.history.consumer.captures() if camera.history else []
-        if len(captures) < count:
+        shots = camera.history.shots() if camera.history else []
+        if len(shots) < count:
             raise FrameError(
                 FrameStatusCode.kNoFrame,
-                f"camera '{camera.name}' has {len(captures)} frames, not {count};"
+                f"camera '{camera.name}' has {len(shots)} frames, not {count};"
                 f" enable_frames keeps up to {camera.history_depth}",
             )
-        return captures[-count:]
+        return shots[-count:]
 
     def intrinsics(self) -> geometry.Intrinsics:
-        model = self._cameras.world.model
-        return layout(self._camera.settings, self._camera.id, 1).intrinsics(model._address)
+        return self._camera.optics.intrinsics()
+
+    def distortion(self) -> tuple[float, ...]:
+        return self._camera.settings.distortion
 
     def set_geom_group(self, group: int, visible: bool) -> None:
         self._camera.set_geom_group(group, visible)

@@ -2,14 +2,17 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from mujoco_ros.cameras import frames, geometry
 from mujoco_ros.cameras.camera import Camera
 from mujoco_ros.cameras.frames import Frame
+from mujoco_ros.cameras.shot import Shot
 from mujoco_ros.config.settings import PLANES
 from mujoco_ros.futures import new_future, settle
-from mujoco_ros.native import render
 from mujoco_ros.world.world import Floats
 
 
@@ -22,6 +25,7 @@ class CameraFrames:
     rgb: Frame | None = None
     depth: Frame | None = None
     segment: Frame | None = None
+    distortion: Floats = field(default_factory=partial(np.zeros, 5))  # k1, k2, p1, p2, k3
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,23 @@ class Observation:
 
 
 class PendingObservation(NamedTuple):
-    """An observation whose images may not be drawn yet: each camera's frame id and capture."""
+    """An observation whose images may not be drawn yet, by camera."""
 
     observation: Observation
-    captures: dict[str, tuple[str, render.Capture]]
+    captures: dict[str, Shot]
 
     def complete(self) -> Observation:
         """Waits for the images, so it is not for the physics thread."""
-        for name, (frame_id, capture) in self.captures.items():
+        for name, shot in self.captures.items():
             planes = {
-                PLANES[plane]: frames.lease(capture, plane)
-                for plane in frames.planes_in(capture.planes)
+                PLANES[plane]: shot.frame(plane) for plane in frames.planes_in(shot.capture.planes)
             }
-            intrinsics = geometry.matrix(capture.intrinsics)
-            self.observation.frames[name] = CameraFrames(frame_id, intrinsics, **planes)
+            self.observation.frames[name] = CameraFrames(
+                shot.settings.frame_id,
+                geometry.matrix(shot.intrinsics),
+                distortion=np.array(shot.settings.distortion),
+                **planes,
+            )
         return self.observation
 
 
@@ -75,10 +82,7 @@ class _Gathering:
     def _collect(self) -> PendingObservation:
         # The futures point back here, and a cycle would keep their slots.
         futures, self._captures = self._captures, {}
-        captures = {
-            camera.name: (camera.settings.frame_id, future.result())
-            for camera, future in futures.items()
-        }
+        captures = {camera.name: future.result() for camera, future in futures.items()}
         return PendingObservation(self._observation, captures)
 
 

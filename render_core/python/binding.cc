@@ -121,6 +121,10 @@ void BindCore(py::module_& module) {
              const auto kind = history ? Consumer::Kind::kHistory : Consumer::Kind::kQueue;
              return std::make_unique<Consumer>(core.boundary(), kind, depth);
            })
+      .def("set_intrinsics",
+           [](RenderCore& core, std::size_t camera, double fx, double fy, double cx, double cy) {
+             core.set_intrinsics(camera, {fx, fy, cx, cy});
+           })
       .def("set_geom_group",
            [](RenderCore& core, std::size_t camera, unsigned group, bool visible) {
              if (group >= mjNGROUP) throw py::index_error("no such geom group");

@@ -11,6 +11,7 @@ std::size_t CameraLayout::PlaneBytes(int plane) const {
 Intrinsics ComputeIntrinsics(const mjModel* model, const CameraLayout& layout) {
   const std::ptrdiff_t id = layout.camera_id;
   if (model->cam_projection[id] == mjPROJ_ORTHOGRAPHIC) return {};
+  if (layout.intrinsics) return *layout.intrinsics;
   const double middle_x = (layout.width - 1) / 2.0;
   const double middle_y = (layout.height - 1) / 2.0;
   const float* sensor = model->cam_sensorsize + (2 * id);

@@ -22,7 +22,7 @@ NOISE = "<imu><angular_velocity><z><noise type='gaussian'><stddev>0.1</stddev></
 EVERYTHING = tower(
     sensor("imu", NOISE, "imu"),
     sensor("gpu_lidar", "<pose degrees='true'>0 0 0.1 0 0 90</pose>" + rays(), "lidar"),
-    sensor("rgbd_camera", lens("<noise><stddev>0.007</stddev></noise>"), "eye"),
+    sensor("rgbd_camera", lens("<noise><mean>0.1</mean><stddev>0.007</stddev></noise>"), "eye"),
     sensor("contact", on="base"),
     sensor("magnetometer"),
     sensor("navsat", name="gps"),
@@ -75,9 +75,39 @@ def test_a_system_is_known_in_any_spelling(attributes):
 
 
 def test_what_is_not_read_of_a_tag_is_listed():
-    distorted = lens("<distortion><k1>0.2</k1><k2>0</k2></distortion>")
+    distorted = lens("<distortion><k4>0.2</k4><k2>0</k2></distortion>")
     tags = tags_of(sensor("camera", f"<always_on>1</always_on><topik>a</topik>{distorted}"))
-    assert tags.warnings == ["left out: sensor 's' of 'head': its <topik>, <camera/distortion/k1>"]
+    assert tags.warnings == ["left out: sensor 's' of 'head': its <topik>, <camera/distortion/k4>"]
+
+
+FLAWS = """<noise><type>gaussian</type><mean>0</mean><stddev>0.007</stddev></noise>
+  <distortion><k1>-0.25</k1><k2>0.12</k2><k3>0.01</k3><p1>-0.00028</p1><p2>0.00005</p2>
+  <center>0.5 0.5</center></distortion>"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "plugin", "noise", "depth_noise"),
+    [
+        ("camera", "", 0.007, None),
+        ("depth_camera", "", None, [0.007, 0]),
+        ("rgbd_camera", "", 0.007, [0.007, 0]),
+        ("depth", classic("camera", "<distortion_k1>-0.25</distortion_k1>"), 0.007, None),
+    ],
+)
+def test_a_cameras_distortion_and_noise_become_settings(kind, plugin, noise, depth_noise):
+    tags = tags_of(sensor(kind, lens(FLAWS) + plugin))
+    shown = tags.settings["cam_config.s"]
+    assert shown["distortion"] == [-0.25, 0.12, -0.00028, 0.00005, 0.01]
+    assert shown.get("noise") == noise
+    assert shown.get("depth_noise") == depth_noise
+    assert tags.warnings == []
+
+
+def test_distortion_that_cannot_be_drawn_is_listed():
+    plugin = classic("camera", "<distortionT1>0.1</distortionT1>")
+    tags = tags_of(sensor("camera", lens(FLAWS.replace("0.5 0.5", "0.4 0.5")) + plugin))
+    assert "its plugin's distortion t1" in tags.warnings[0]
+    assert "its distortion's <center>" in tags.warnings[1]
 
 
 def test_scan_goes_to_the_scanner_that_has_no_topic_and_not_to_a_cliff_sensor():
@@ -98,7 +128,7 @@ def test_check_says_what_each_tag_became(write, capsys):
     main(["check", file])
     text = capsys.readouterr().out
     assert "sensor 'imu' of 'head' became model.sensors.imu: Imu on imu, in frame head" in text
-    assert "left out: sensor 'eye' of 'head': its <noise>" in text
+    assert "left out: sensor 'eye' of 'head': its noise's <mean>" in text
 
 
 @pytest.mark.parametrize(

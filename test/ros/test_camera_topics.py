@@ -71,6 +71,38 @@ def test_points_project_onto_their_pixels_and_the_floor_lies_at_zero(serve):
             assert np.isnan(points[ids == 0]).all() and not cloud.is_dense
 
 
+def test_all_that_shows_a_distorted_noisy_camera_agrees(embedded):
+    flaws = {"noise": 0.02, "depth_noise": 0.004, "depth_encoding": "16UC1", "max_depth": 4}
+    own = {"stream_type": 3, "width": 160, "height": 120, "distortion": "-0.2 0.05 0.002 0 0"}
+    env, client = embedded(RIG, cam_config={"fixed_offset": own | flaws})
+    rgb, depth, info, cloud = (
+        client.subscribe(kind, f"cameras/fixed_offset/{topic}")
+        for kind, topic in (
+            (Image, "rgb/image_raw"),
+            (Image, "depth/image_raw"),
+            (CameraInfo, "depth/camera_info"),
+            (PointCloud2, "depth/points"),
+        )
+    )
+    (observed,) = client.step(0, cameras=["fixed_offset"]).frames
+    assert observed.info == info[0]
+    assert observed.rgb == rgb[0]
+    assert list(info[0].d) == [-0.2, 0.05, 0.002, 0, 0]
+    np.testing.assert_array_equal(pixels(rgb[0]), env.camera("fixed_offset").copy_rgb())
+    millimetres = pixels(observed.depth)
+    np.testing.assert_array_equal(pixels(depth[0]), millimetres * (millimetres <= 4000))
+    points = np.frombuffer(cloud[0].data, np.float32).reshape(120, 160, 3)
+    np.testing.assert_allclose(np.nan_to_num(points[..., 2]) * 1000, pixels(depth[0]), atol=1e-3)
+    hit, zero = pixels(depth[0]) > 0, np.zeros(3)
+    landed = cv2.projectPoints(
+        points[hit], zero, zero, info[0].k.reshape(3, 3), np.array(info[0].d)
+    )
+    np.testing.assert_allclose(landed[0][:, 0, ::-1], np.argwhere(hit), atol=0.01)
+    assert client.set({"cam_config.fixed_offset.distortion": [0.0] * 5}).successful
+    client.until(lambda: not any(info[-1].d) and rgb[-1].data != rgb[0].data)
+    assert (rgb[-1].width, rgb[-1].height) == (160, 120)
+
+
 @pytest.mark.parametrize("factor", [-1.0, 5.0])
 def test_wait_for_slot_loses_no_frame_at_any_speed(serve, factor):
     client = serve(ZOO, realtime=factor, num_steps=5200, cam_config={"eye": {"frequency": 30}})

@@ -53,8 +53,8 @@ def stamp(message):
 
 def pixels(image):
     shape = (image.height, image.width)
-    if image.encoding == "32FC1":
-        return np.frombuffer(image.data, np.float32).reshape(shape)
+    if depth_type := {"32FC1": np.float32, "16UC1": np.uint16}.get(image.encoding):
+        return np.frombuffer(image.data, depth_type).reshape(shape)
     return np.frombuffer(image.data, np.uint8).reshape(*shape, 3)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from mujoco_ros import limits
 from mujoco_ros.model.gazebo import poses
 from mujoco_ros.model.gazebo.ros_names import ros_topic
-from mujoco_ros.model.gazebo.sensor import Sensor
+from mujoco_ros.model.gazebo.sensor import Sensor, gaussian
 from mujoco_ros.model.gazebo.tag import Tag, TagError
 from mujoco_ros.model.gazebo.tags import Outcome
 
@@ -28,7 +28,9 @@ _CLASSIC_TOPICS = {
     "depth_info_topic": ("depth/camera_info", "depthImageCameraInfoTopicName"),
     "points_topic": ("points", "pointCloudTopicName"),
 }
-_DISTORTION = ("k1", "k2", "k3", "t1", "t2")
+_DISTORTION = ("k1", "k2", "p1", "p2", "k3")
+_DISTORTION_OF_A_PLUGIN = ("k1", "k2", "t1", "t2", "k3")
+_NEGLIGIBLE = 1e-6  # Many files write 0.00000001 for no distortion.
 _DEFAULT_RATE = 30.0
 
 
@@ -46,18 +48,46 @@ def _field_of_view(sensor: Sensor, camera: Tag, width: int, height: int) -> floa
     return math.degrees(2 * math.atan(height / 2 / focal))
 
 
+def _distortion(sensor: Sensor, camera: Tag) -> dict[str, Any]:
+    """Both Gazebos put these numbers into CameraInfo as they are."""
+    coefficients = [camera.number(f"distortion/{name}", default=0) for name in _DISTORTION]
+    if plugin := sensor.plugin:  # Its own are not drawn, so they may only say the same.
+        plugin.ignore("border_crop", "borderCrop", "autoDistortion")
+        for name, drawn in zip(_DISTORTION_OF_A_PLUGIN, coefficients, strict=True):
+            spellings = (f"distortion_{name}", f"distortion{name.upper()}")
+            stated = plugin.number(*spellings, default=0)
+            if abs(stated) > _NEGLIGIBLE and stated != drawn:
+                sensor.outcome.left_out.append(
+                    f"its plugin's distortion {name}; put it into <distortion>"
+                )
+    centre = camera.numbers("distortion/center", counts=(2,))
+    if max(map(abs, coefficients)) <= _NEGLIGIBLE:
+        return {}
+    if centre not in (None, (0.5, 0.5)):
+        sensor.outcome.left_out.append("its distortion's <center>; that is the image's own")
+    return {"distortion": coefficients}
+
+
+def _noise(sensor: Sensor, camera: Tag, planes: list[str]) -> dict[str, Any]:
+    """Gazebo has one deviation for colours and for metres. Gazebo Classic leaves depth alone."""
+    mean, deviation = gaussian(camera.child("noise"))
+    if mean:
+        sensor.outcome.left_out.append("its noise's <mean>")
+    settings: dict[str, Any] = {}
+    if deviation and "rgb" in planes:
+        settings["noise"] = deviation
+    if deviation and "depth" in planes and not sensor.plugin:
+        settings["depth_noise"] = [deviation, 0.0]
+    return settings
+
+
 def _list_flaws(sensor: Sensor, camera: Tag, has_colour: bool) -> None:
     """What the pictures do not show."""
-    if camera.number("noise/stddev", default=0) or camera.number("noise/mean", default=0):
-        sensor.outcome.left_out.append("its <noise>, which is not drawn")
-    camera.ignore("noise", "distortion/center", "image/anti_aliasing", "depth_camera/output")
-    camera.ignore_zeros("distortion/*")
+    camera.ignore("image/anti_aliasing", "depth_camera/output")
     encoding = camera.text("image/format", default="R8G8B8")
     if has_colour and encoding not in ("R8G8B8", "RGB_INT8"):
         sensor.outcome.left_out.append(f"its format {encoding[:40]}; images are rgb8")
     if sensor.plugin:
-        sensor.plugin.ignore_zeros(*(f"distortion_{name}" for name in _DISTORTION))
-        sensor.plugin.ignore_zeros(*(f"distortion{name.upper()}" for name in _DISTORTION))
         sensor.plugin.ignore_zeros("hack_baseline", "hackBaseline")
 
 
@@ -162,6 +192,7 @@ def camera(sensor: Sensor) -> Outcome:
     shown["stream_type"] = [plane for plane, key in planes.items() if key in shown]
     if "depth_topic" in shown:
         shown |= _depth_range(sensor, block)
+    shown |= _distortion(sensor, block) | _noise(sensor, block, shown["stream_type"])
     _list_flaws(sensor, block, has_colour="image_topic" in shown)
     name = sensor.name
     sensor.outcome.settings = {f"model.cameras.{name}": added, f"cam_config.{name}": shown}

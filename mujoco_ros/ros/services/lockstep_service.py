@@ -54,7 +54,9 @@ def fill_response(seen: Observation, response: Any) -> None:
             if (pixels := getattr(frames, plane)) is not None:
                 setattr(message, plane, images.image(pixels, seen.time_ns, frames.frame_id))
                 size = pixels.shape
-        message.info = images.camera_info(frames.intrinsics, size, seen.time_ns, frames.frame_id)
+        message.info = images.camera_info(
+            frames.intrinsics, frames.distortion, size, seen.time_ns, frames.frame_id
+        )
         response.frames.append(message)
 
 

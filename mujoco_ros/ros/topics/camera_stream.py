@@ -12,9 +12,10 @@ from tf2_msgs.msg import TFMessage
 
 from mujoco_ros.access import Access
 from mujoco_ros.cameras import frames, geometry, optical_link
-from mujoco_ros.cameras.camera import Camera, Demand
+from mujoco_ros.cameras.camera import Camera
 from mujoco_ros.cameras.camera_set import CameraSet
-from mujoco_ros.config.settings import CameraSettings
+from mujoco_ros.cameras.demand import Demand
+from mujoco_ros.cameras.shot import Exposure, Shot
 from mujoco_ros.native import render
 from mujoco_ros.ros.endpoints.owned_endpoints import OwnedEndpoints
 from mujoco_ros.ros.endpoints.ports import PublisherPort
@@ -41,38 +42,49 @@ class _Outlet:
 
 
 def _publish(
-    raw: RawPublisher, consumer: render.Consumer, outlets: list[_Outlet], settings: CameraSettings
+    raw: RawPublisher, consumer: render.Consumer, outlets: list[_Outlet], exposure: Exposure
 ) -> None:
     """On the image publisher's thread."""
-    capture = consumer.pop()
+    if (capture := consumer.pop()) is None:
+        return
+    shot, settings = Shot(capture, exposure), exposure.settings
+    planes: dict[int, NDArray[Any]] = {}
     for outlet in outlets:
-        if capture is not None and outlet.topic.port.entity is not None:
-            _send(raw, outlet.topic.port, capture, outlet.plane, settings)
+        port, plane = outlet.topic.port, outlet.plane
+        if port.entity is None:
+            continue
+        if port.kind is CameraInfo:
+            frames.lease(capture, plane)  # It is sent only for an image that was drawn.
+            _send_info(port, shot)
+            continue
+        if plane not in planes:
+            planes[plane] = shot.frame(plane)
+            if plane == frames.DEPTH:
+                nearest, farthest = settings.min_depth, settings.max_depth
+                planes[plane] = images.within_range(planes[plane], nearest, farthest)
+        _send(raw, port, shot, planes[plane])
 
 
-def _send(
-    raw: RawPublisher,
-    port: PublisherPort,
-    capture: render.Capture,
-    plane: int,
-    settings: CameraSettings,
-) -> None:
-    pixels: NDArray[Any] = frames.lease(capture, plane)
-    if plane == frames.DEPTH and port.kind is not CameraInfo:
-        pixels = images.within_range(pixels, settings.min_depth, settings.max_depth)
-    header = (capture.stamp_ns, settings.frame_id)
-    has_pinhole = capture.intrinsics[0] != 0  # An orthographic camera has none.
-    if port.kind is CameraInfo:
-        info = images.camera_info(geometry.matrix(capture.intrinsics), pixels.shape, *header)
-        with contextlib.suppress(InvalidHandle):  # The topic has gone since the capture.
-            port.entity.publish(info)
-    elif port.kind is Image:
+def _send_info(port: PublisherPort, shot: Shot) -> None:
+    settings = shot.settings
+    assert settings.height and settings.width
+    size = (settings.height, settings.width)
+    header = (shot.capture.stamp_ns, settings.frame_id)
+    info = images.camera_info(geometry.matrix(shot.intrinsics), settings.distortion, size, *header)
+    with contextlib.suppress(InvalidHandle):  # The topic has gone since the capture.
+        port.entity.publish(info)
+
+
+def _send(raw: RawPublisher, port: PublisherPort, shot: Shot, pixels: NDArray[Any]) -> None:
+    header = (shot.capture.stamp_ns, shot.settings.frame_id)
+    has_pinhole = shot.intrinsics[0] != 0  # An orthographic camera has none.
+    if port.kind is Image:
         raw.publish(port.entity, images.image_head(pixels, *header), pixels)
     elif port.kind is CompressedImage:
         raw.publish(port.entity, *images.jpeg(pixels, *header))
     elif has_pinhole:
-        points = geometry.back_project(pixels, capture.intrinsics)
-        if settings.forward_axis == "x":
+        points = shot.points(pixels)
+        if shot.settings.forward_axis == "x":
             points = geometry.in_link_axes(points)
         raw.publish(port.entity, images.cloud_head(points, *header), points)
 
@@ -153,7 +165,7 @@ class CameraStream:
             moving = transforms_of(self._world, self._camera.name, self._settings)[:1]
             self.endpoints.send_transforms(self._tf, moving)
 
-    def _captured(self) -> None:
+    def _captured(self, shot: Shot) -> None:
         self._send_tf()
         moment = self._camera.moment
         due = [
@@ -163,4 +175,4 @@ class CameraStream:
             outlet.sent = moment
         self._loop.outbox.flush()  # Its /clock and its TF go first.
         thread = self._thread
-        thread.submit(partial(_publish, thread.raw, self._consumer, due, self._settings))
+        thread.submit(partial(_publish, thread.raw, self._consumer, due, shot.exposure))

@@ -1,6 +1,7 @@
 """Frames as sensor_msgs."""
 
 import array
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,27 @@ from mujoco_ros import messages
 from mujoco_ros.world.world import Floats
 
 _JPEG_QUALITY = 90
+_ENCODINGS = {"uint8": "rgb8", "float32": "32FC1", "uint16": "16UC1"}
 
 
-def camera_info(k: Floats, size: tuple[int, ...], time_ns: int, frame_id: str) -> Any:
-    """`size` is height and width. The renderer draws no distortion, so none is claimed."""
-    info = CameraInfo(height=size[0], width=size[1], distortion_model="plumb_bob", d=[0.0] * 5)
+def camera_info(
+    k: Floats, d: Iterable[float], size: tuple[int, ...], time_ns: int, frame_id: str
+) -> Any:
+    """`size` is height and width. A rectified image keeps the focal length and the centre."""
+    info = CameraInfo(height=size[0], width=size[1], distortion_model="plumb_bob")
+    info.d = array.array("d", d)
     messages.set_header(info.header, time_ns, frame_id)
     info.k, info.r, info.p = k.ravel(), np.eye(3).ravel(), np.hstack([k, np.zeros((3, 1))]).ravel()
     return info
 
 
 def within_range(
-    depth: NDArray[np.float32], nearest: float | None, farthest: float | None
-) -> NDArray[np.float32]:
-    """As REP 117 marks what is too near and too far."""
+    depth: NDArray[Any], nearest: float | None, farthest: float | None
+) -> NDArray[Any]:
+    """As REP 117 marks what is too near and too far. In millimetres, both are 0."""
+    if depth.dtype == np.uint16 and (nearest or farthest):
+        metres = within_range(depth.astype(np.float32) / 1000, nearest, farthest)
+        return np.where(np.isfinite(metres), depth, np.uint16(0))
     if nearest:
         depth = np.where(depth < nearest, np.float32(-np.inf), depth)
     return np.where(depth > farthest, np.float32(np.inf), depth) if farthest else depth
@@ -32,7 +40,7 @@ def within_range(
 
 def image_head(pixels: NDArray[Any], time_ns: int, frame_id: str) -> Any:
     """An Image, all but its data."""
-    encoding = "rgb8" if pixels.ndim == 3 else "32FC1"
+    encoding = _ENCODINGS[pixels.dtype.name]
     image = Image(
         height=pixels.shape[0], width=pixels.shape[1], encoding=encoding, step=pixels.strides[0]
     )

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "mujoco_ros_render_core/frame_boundary.h"
 
@@ -19,6 +20,14 @@ using PlaneMask = unsigned;
 constexpr PlaneMask Bit(int plane) { return 1U << static_cast<unsigned>(plane); }
 constexpr PlaneMask kAllPlanes = Bit(kPlaneCount) - 1;
 
+// In pixels; the centre of the top left pixel is (0, 0). All zero for an orthographic camera.
+struct Intrinsics {
+  double fx = 0;
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+};
+
 struct CameraLayout {
   int camera_id = 0;  // In the model.
   int width = 0;
@@ -30,15 +39,10 @@ struct CameraLayout {
   bool fast = false;      // No shadows, reflections or multisampling.
   bool use_segid = true;  // Label with geom id + 1, not with a colour for the eye.
 
-  [[nodiscard]] std::size_t PlaneBytes(int plane) const;
-};
+  // In place of the model's. Lens distortion needs a wider view than the camera's own.
+  std::optional<Intrinsics> intrinsics = std::nullopt;
 
-// In pixels; the centre of the top left pixel is (0, 0). All zero for an orthographic camera.
-struct Intrinsics {
-  double fx = 0;
-  double fy = 0;
-  double cx = 0;
-  double cy = 0;
+  [[nodiscard]] std::size_t PlaneBytes(int plane) const;
 };
 
 Intrinsics ComputeIntrinsics(const mjModel* model, const CameraLayout& layout);

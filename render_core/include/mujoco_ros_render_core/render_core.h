@@ -63,6 +63,11 @@ class RenderCore {
   // What a camera shows. Requests after a change need a new moment.
   mjvOption& view_options(std::size_t camera) { return cameras_.at(camera).options; }
 
+  // Sets those of a camera's layout, within its generation. Likewise, this needs a new moment.
+  void set_intrinsics(std::size_t camera, Intrinsics k) {
+    cameras_.at(camera).layout.intrinsics = k;
+  }
+
   // Says that textures, meshes, height fields or planes of the live model may have changed.
   void MarkModelEdited() { model_edited_ = true; }
 
