@@ -94,7 +94,7 @@ class Lens:
         import cv2  # Slow to import, and needed by few.
 
         method = cv2.INTER_LINEAR if blend else cv2.INTER_NEAREST
-        return cv2.remap(drawn, *self._sources, method, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(cv2.remap(drawn, *self._sources, method, borderMode=cv2.BORDER_REPLICATE))
 
     def colours(self, drawn: NDArray[np.uint8]) -> NDArray[np.uint8]:
         return self._look_up(drawn, blend=True)
@@ -113,7 +113,8 @@ class Lens:
         is_smooth = np.abs(self._look_up(bend, blend=False)) < nearest * np.float32(_MOST_BEND)
         np.copyto(nearest, self._look_up(inverse, blend=True), where=is_smooth)
         with np.errstate(divide="ignore"):
-            return np.reciprocal(nearest, out=nearest)
+            np.reciprocal(nearest, out=nearest)
+        return nearest
 
 
 def _fit(slopes: Floats, pixels: int) -> tuple[float, float]:

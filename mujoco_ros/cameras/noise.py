@@ -26,7 +26,7 @@ def noisy_colours(
     colours: NDArray[np.uint8], deviation: float, key: tuple[int, ...]
 ) -> NDArray[np.uint8]:
     errors = np.rint(_quantiles() * (255 * deviation)).astype(np.int16)
-    noisy = errors.take(_picks(key, colours.shape))
+    noisy: NDArray[np.int16] = errors.take(_picks(key, colours.shape))
     noisy += colours
     return noisy.clip(0, 255, out=noisy).astype(np.uint8)
 

@@ -47,6 +47,7 @@ CAMERA_ARGUMENTS = {
     "enable_frames": lambda random: [random.randint(0, 3)],
     "history": lambda random: [0, random.randint(1, 2)],
     "intrinsics": lambda random: [],
+    "distortion": lambda random: [],
     "set_geom_group": lambda random: [random.randint(0, 5), random.random() < 0.7],
     "set_visual_flag": lambda random: [random.randint(0, 5), random.random() < 0.5],
     "resize": lambda random: [random.randint(0, 64), random.randint(8, 48)],
