@@ -29,6 +29,7 @@
   <exec_depend>libglfw3-dev</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>opengl</exec_depend>
+  <exec_depend>python3-argcomplete</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>

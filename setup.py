@@ -114,6 +114,7 @@ setup(
     cmdclass={"build_ext": BuildWithCMake},
     install_requires=[
         mujoco_requirement(),
+        "argcomplete>=3",
         "google-re2",
         "numpy",
         "opencv-python-headless",
@@ -128,6 +129,7 @@ setup(
     },
     entry_points={
         "console_scripts": ["mujoco-ros = mujoco_ros.cli:main"],
+        "pytest11": ["mujoco_ros.testing = mujoco_ros.testing"],
         "mujoco_ros.plugins": [
             f"{name} = mujoco_ros_plugins.{target}" for name, target in PLUGINS.items()
         ],

@@ -1,5 +1,7 @@
+# PYTHON_ARGCOMPLETE_OK
 """The command line: `mujoco-ros`, or `python -m mujoco_ros`."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -8,16 +10,20 @@ from mujoco_ros.errors import MujocoRosError
 
 _USAGE = """\
 usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
+       mujoco-ros wait [--timeout S]                       wait until a server has a model
        mujoco-ros check FILE [--config F] [--json]         check a model, and a config against it
        mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend
 """
-_COMMANDS = ("run", "check", "spawn", "profile", "doctor")
+_COMMANDS = ("run", "wait", "check", "spawn", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Runs the command that the first argument names, and returns the exit status."""
+    if "_ARGCOMPLETE" in os.environ:
+        import_module("mujoco_ros.cli.completion").complete(_COMMANDS)
+        return 0
     if arguments is None:
         arguments = sys.argv[1:]
     command = arguments[0] if arguments else ""

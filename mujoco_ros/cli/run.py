@@ -1,7 +1,6 @@
 """`mujoco-ros run`: signals and the exit status of the server's process."""
 
 import gc
-import importlib.util
 import os
 import signal
 import sys
@@ -11,9 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from mujoco_ros.argument_names import GENERAL, PATTERNS, RUNTIME_OPTIONS
 from mujoco_ros.arguments import split_arguments
-from mujoco_ros.errors import StateError
 from mujoco_ros.ros import transport
-from mujoco_ros.ros_release import require_jazzy_or_later
 
 if TYPE_CHECKING:
     from mujoco_ros.core.server import Server
@@ -60,11 +57,8 @@ def main(arguments: list[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     own, for_ros = split_arguments(arguments)
-    require_jazzy_or_later()
-    if importlib.util.find_spec("rclpy") is None:
-        raise StateError("no ROS 2 here: source an installation, or install the `ros` extra")
+    transport.require_ros()
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
-    transport.prepare_embedded_runtime()  # Importing rclpy exits over a middleware that it lacks.
     # Modules last as long as the process. Searching them for cycles would delay the start, and
     # hold up the physics thread in every full collection after it.
     gc.disable()

@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
+from mujoco_ros.cli import remote
 from mujoco_ros.config import layers, paths, schema
 from mujoco_ros.config.settings import ModelSettings
 from mujoco_ros.errors import ConfigError
 from mujoco_ros.model.source import ModelSource
-from mujoco_ros.ros import transport
-from mujoco_ros.ros_release import require_jazzy_or_later
 
 
 def _pose(words: list[str]) -> tuple[float, ...]:
@@ -35,13 +34,11 @@ def main(arguments: list[str]) -> int:
         metavar="N",
         help="x y z, then roll pitch yaw or qw qx qy qz",
     )
-    parser.add_argument("--server", default="/mujoco_server", help="the server's node")
-    parser.add_argument("--timeout", type=float, default=360, help="seconds to wait, in all")
+    remote.add_options(parser)
     given = parser.parse_args(arguments)
     path, pose = paths.resolve(given.file, Path.cwd()), _pose(given.pose)
     ModelSource(path).require_file()
-    require_jazzy_or_later()
-    transport.prepare_embedded_runtime()
-    from mujoco_ros.ros.spawn_client import Spawn, ask_to_spawn
+    with remote.connected("spawn", given) as (connection, deadline):
+        from mujoco_ros.ros.clients.spawning import Spawn, ask_to_spawn
 
-    return ask_to_spawn(Spawn(path, given.name, given.namespace, pose), given.server, given.timeout)
+        return ask_to_spawn(Spawn(path, given.name, given.namespace, pose), connection, deadline)

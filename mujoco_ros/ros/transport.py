@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from mujoco_ros.config.paths import find_package
-from mujoco_ros.errors import ConfigError
+from mujoco_ros.errors import ConfigError, StateError
+from mujoco_ros.ros_release import require_jazzy_or_later
 
 _PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
 _SPARE_SHARED_MEMORY = 256 << 20  # A few servers would fill a container's 64 MiB, and crash.
@@ -29,6 +30,14 @@ def prepare_embedded_runtime() -> None:
             )
         os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
         os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+
+
+def require_ros() -> None:
+    """Call it before importing rclpy, which exits over a middleware that it lacks."""
+    require_jazzy_or_later()
+    if importlib.util.find_spec("rclpy") is None:
+        raise StateError("no ROS 2 here: source an installation, or install the `ros` extra")
+    prepare_embedded_runtime()
 
 
 def check_shared_memory() -> str:

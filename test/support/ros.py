@@ -1,12 +1,8 @@
 """The installed server in a process of its own, and a real rclpy client for it."""
 
-import contextlib
-import fcntl
 import os
-import random
 import signal
 import subprocess
-import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -23,6 +19,7 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from mujoco_ros.config.paths import find_package
+from mujoco_ros.domains import own_domain as own_domain
 from mujoco_ros.messages import nanoseconds
 from support.waiting import wait_until
 
@@ -32,19 +29,6 @@ CLIENT_PROFILE = dict.fromkeys(
     str(Path(__file__).with_name("client_profile.xml")),
 )
 TIME_LIMIT = ["timeout", "--foreground", "--kill-after=5"]
-
-
-@contextlib.contextmanager
-def own_domain():
-    """A ROS_DOMAIN_ID that no other test on this machine is using."""
-    for domain in random.SystemRandom().sample(range(1, 100), 99):
-        with Path(tempfile.gettempdir(), f"mujoco_ros_test_domain_{domain}").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            yield domain
-            return
 
 
 def stamp(message):

@@ -1,0 +1,1 @@
+"""The other end: what talks to a server that runs in another process."""
