@@ -2,33 +2,32 @@
 
 import argparse
 import os
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from unittest import mock
 
 import argcomplete
 
-from mujoco_ros.argument_names import ALL_NAMES, GENERAL
+from mujoco_ros.argument_names import GENERAL, PATTERNS, RUNTIME_OPTIONS
 
 
-def _arguments_of_run() -> dict[str, str]:
-    """Each with its meaning, which zsh shows. A pattern ends where the user's name begins."""
-    starts = {name: f"{name}:=".partition("<")[0] for name in ALL_NAMES}
-    return {start: GENERAL.get(name, "") for name, start in starts.items()}
-
-
-class _Finder(argcomplete.CompletionFinder):
-    def quote_completions(
-        self, completions: list[str], cword_prequote: str, last_wordbreak_pos: int | None
-    ) -> list[str]:
-        """No space follows a dot, since the name goes on."""
-        self.append_space = not any(word.endswith(".") for word in completions)
-        return super().quote_completions(completions, cword_prequote, last_wordbreak_pos)
+def _arguments_of_run(prefix: str, **_: object) -> dict[str, str]:
+    """Each with its meaning, which zsh shows. argcomplete keeps those that begin with `prefix`."""
+    offers = {f"{name}:=": GENERAL.get(name, "") for name in (*GENERAL, *RUNTIME_OPTIONS)}
+    for pattern in PATTERNS:
+        section, setting = re.split(r"<\w+>", pattern, maxsplit=1)
+        name = prefix.removeprefix(section).rpartition(".")[0]
+        if prefix.startswith(section) and name and setting and "<" not in setting:
+            offers[f"{section}{name}{setting}:="] = ""
+        else:  # With two offers, the shell stops behind the dot and adds no space.
+            offers |= {section: "", f"{section}NAME": ""}
+    return offers
 
 
 def _answer(parser: argparse.ArgumentParser, *_: object) -> None:
     """Gives the shell its completions, and ends the process."""
-    _Finder()(parser)
+    argcomplete.autocomplete(parser)
 
 
 def complete(commands: Sequence[str]) -> None:
@@ -46,7 +45,7 @@ def complete(commands: Sequence[str]) -> None:
     if (command := finished_words[0]) == "run":
         parser.add_argument("--ros-args", nargs=argparse.REMAINDER)
         settings = parser.add_argument("settings", nargs="*")
-        settings.completer = lambda **_: _arguments_of_run()  # type: ignore[attr-defined]
+        settings.completer = _arguments_of_run  # type: ignore[attr-defined]
         _answer(parser)
     elif command in commands:
         # Each command builds its parser in `main`, and is stopped where it would use it.

@@ -34,7 +34,8 @@ def test_every_command_of_the_usage_is_offered(complete, capsys):
     [
         ("mujoco-ros wait --timeout 5 --s", {"--server "}),
         ("mujoco-ros run seed:=1 timest", {"timestep:="}),
-        ("mujoco-ros run model.xa", {"model.xacro_args."}),
+        ("mujoco-ros run model.xa", {"model.xacro_args.", "model.xacro_args.NAME"}),
+        ("mujoco-ros run cam_config.wrist.wi", {"cam_config.wrist.width:="}),
     ],
 )
 def test_flags_and_arguments_are_completed(complete, line, expected):
