@@ -24,6 +24,7 @@ from mujoco_ros.model.description import Description
 from mujoco_ros.model.document import Document, Member
 from mujoco_ros.model.entity import read_entity
 from mujoco_ros.model.reader import describe, open_model
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import Scope
 from mujoco_ros.model.shapes import open_shape
 from mujoco_ros.model.source import ModelSource
@@ -161,7 +162,8 @@ class Arrivals:
         name = _free_name(wanted, taken, arrival.allow_renaming)
         tags = read_tags(document, config, check_plugin)
         config = with_tags(config, tags, document)
-        plugins.create(config.plugins, Scope(name, namespace))
+        urdfs = UrdfReader(document, config.settings.model, containment)
+        plugins.create(config.plugins, Scope(name, namespace), urdfs)
         settings = config.settings
         model, description = read_entity(
             document,
@@ -174,6 +176,7 @@ class Arrivals:
             edit=plugins.spec_editor(),
         )
         description.note_tags(tags)
+        description.note_plugins(entry.type for entry in config.plugins)
         if left_out := arrival.settings.left_out:
             description.warnings.append(
                 f"left out: settings for a whole scene ({', '.join(left_out)});"
