@@ -11,6 +11,8 @@ import argcomplete
 
 from mujoco_ros.argument_names import GENERAL, PATTERNS, RUNTIME_OPTIONS
 
+_SETTINGS = "name:=value"  # The metavar by which a parser shows that it takes those of `run`.
+
 
 def _arguments_of_run(prefix: str, **_: object) -> dict[str, str]:
     """Each with its meaning, which zsh shows. argcomplete keeps those that begin with `prefix`."""
@@ -27,6 +29,9 @@ def _arguments_of_run(prefix: str, **_: object) -> dict[str, str]:
 
 def _answer(parser: argparse.ArgumentParser, *_: object) -> None:
     """Gives the shell its completions, and ends the process."""
+    for action in parser._actions:
+        if action.metavar == _SETTINGS:
+            action.completer = _arguments_of_run  # type: ignore[attr-defined]
     argcomplete.autocomplete(parser)
 
 
@@ -44,10 +49,11 @@ def complete(commands: Sequence[str]) -> None:
     os.environ["_ARGCOMPLETE"] = str(skipped + 1)
     if (command := finished_words[0]) == "run":
         parser.add_argument("--ros-args", nargs=argparse.REMAINDER)
-        settings = parser.add_argument("settings", nargs="*")
-        settings.completer = _arguments_of_run  # type: ignore[attr-defined]
+        parser.add_argument("settings", nargs="*", metavar=_SETTINGS)
         _answer(parser)
     elif command in commands:
         # Each command builds its parser in `main`, and is stopped where it would use it.
-        with mock.patch.object(argparse.ArgumentParser, "parse_args", _answer):
+        with mock.patch.multiple(
+            argparse.ArgumentParser, parse_args=_answer, parse_intermixed_args=_answer
+        ):
             import_module(f"mujoco_ros.cli.{command}").main(["--help"])

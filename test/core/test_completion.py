@@ -33,7 +33,7 @@ def test_every_command_of_the_usage_is_offered(complete, capsys):
     ("line", "expected"),
     [
         ("mujoco-ros wait --timeout 5 --s", {"--server "}),
-        ("mujoco-ros run seed:=1 timest", {"timestep:="}),
+        ("mujoco-ros check robot.urdf seed:=1 timest", {"timestep:="}),
         ("mujoco-ros run model.xa", {"model.xacro_args.", "model.xacro_args.NAME"}),
         ("mujoco-ros run cam_config.wrist.wi", {"cam_config.wrist.width:="}),
     ],
