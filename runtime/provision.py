@@ -130,6 +130,8 @@ def _prepend(env: dict[str, str], name: str, *paths: Path) -> None:
 
 def _tool_environment(ros: str) -> dict[str, str]:
     env = dict(os.environ, VIRTUAL_ENV=str(VENV), MUJOCO_ROS_RUNTIME=ros)
+    # Many images set this. Every process would then compile NumPy, ROS and the rest anew.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     _prepend(env, "PATH", VENV / "bin")
     if ros == "embedded":
         _prepend(env, "AMENT_PREFIX_PATH", VENV)
