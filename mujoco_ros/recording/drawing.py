@@ -35,8 +35,8 @@ class Drawing:
         if is_new or self._sizes.get(camera) != size:
             self._set_up(replayed, self._sizes | {camera: size})
         assert self._cameras is not None
-        capture = self._cameras.find(camera).try_capture(1 << frames.RGB)
-        return np.array(frames.lease(capture, frames.RGB))
+        shot = self._cameras.find(camera).try_capture(1 << frames.RGB)
+        return np.array(shot.frame(frames.RGB))
 
     def _set_up(self, replayed: ReplayedWorld, sizes: dict[str, Size]) -> None:
         settings: dict[str, Any] = {}
