@@ -27,6 +27,7 @@ CLOSED = {
     ),
     **dict.fromkeys(["step", "step_and_observe", "save_state"], lambda env, tmp: []),
 }
+CLOSED_IN_OTHER_TESTS = {"set_pending_runtime_options", "start_recording", "stop_recording"}
 OPEN = {"shutdown", "locked", "camera", "get_gravity", "get_plugin_stats"}
 
 
@@ -34,7 +35,7 @@ def test_every_method_is_either_closed_or_known_to_be_open():
     methods = {
         name for name, _ in inspect.getmembers(MujocoEnv, inspect.isfunction) if name[0] != "_"
     }
-    assert methods == {*CLOSED, *OPEN, "set_pending_runtime_options"}
+    assert methods == {*CLOSED, *OPEN, *CLOSED_IN_OTHER_TESTS}
 
 
 @pytest.mark.parametrize("method", CLOSED)

@@ -102,6 +102,8 @@ def test_every_way_in_has_a_declared_class(embedded, eval_mode):
             "step",
             "set_parameters",
             "set_parameters_atomically",
+            "start_recording",
+            "stop_recording",
         }
         assert "/mujoco_server/declared" in declared
         assert not [

@@ -29,7 +29,7 @@ Struct* AddressOf(const py::object& owner) {
 // Views by name, each of which keeps `owner` alive.
 struct Views {
   py::object owner;
-  py::dict by_name{};
+  py::dict by_name;
 
   template <typename Value>
   void Add(const char* name, Value* values, mjtSize rows, mjtSize columns) {
@@ -75,7 +75,7 @@ void VisitArrays(mjModel* m, Visit visit) {
 py::dict DataFields(const py::object& model, const py::object& data) {
   const auto* m = AddressOf<mjModel>(model);
   auto* d = AddressOf<mjData>(data);
-  Views views{data};
+  Views views{data, py::dict()};
 #undef MJ_M
 #define MJ_M(size) m->size
 #define X(type, name, rows, columns) views.Add("data." #name, d->name, m->rows, columns);
@@ -92,7 +92,7 @@ py::dict DataFields(const py::object& model, const py::object& data) {
 // NOLINTEND(bugprone-macro-parentheses, readability-function-size)
 
 py::dict Fields(const py::object& owner, mjModel* model, bool with_arrays) {
-  Views views{owner};
+  Views views{owner, py::dict()};
   AddScalars(views, model);
   if (with_arrays) {
     VisitArrays(model, [&](const char* name, auto* values, mjtSize rows, mjtSize columns) {
