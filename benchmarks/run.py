@@ -20,8 +20,8 @@ def main() -> None:
     import latency
     import manager
     import physics
-    import user_paths
     import recording
+    import user_paths
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
