@@ -8,6 +8,7 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->`. A test fails i
 import importlib.metadata
 import json
 import re
+import runpy
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -98,6 +99,7 @@ def render(name: str) -> str:
         "settings": server_table,
         "options": options_table,
         "limits": limits_table,
+        "python": runpy.run_path(str(DOCS / "python_reference.py"))["text"],
         "entity": lambda: settings_table(EntitySettings),
         "cameras": lambda: settings_table(CameraSettings),
         "model": lambda: settings_table(ModelSettings, "model."),

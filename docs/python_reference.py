@@ -39,7 +39,7 @@ def _fields(kind: type) -> list[str]:
 
 
 def _members(kind: type) -> Iterator[tuple[str, str]]:
-    """The methods and properties that this package gives it, each as it is written, and its text."""
+    """The methods and properties that this package gives it: how each is written, and its text."""
     own = [base for base in reversed(kind.__mro__) if base.__module__.startswith("mujoco_ros")]
     for name, member in {name: one for base in own for name, one in vars(base).items()}.items():
         if name.startswith("_"):

@@ -84,3 +84,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text(), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+
+
+def test_every_public_name_has_a_docstring_for_the_reference():
+    assert runpy.run_path(str(ROOT / "docs/python_reference.py"))["undocumented"]() == []
+
+
+def test_troubleshooting_quotes_the_messages_own_words():
+    page = (ROOT / "docs/troubleshooting.md").read_text().partition("## Without a message")[0]
+    cells = re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)
+    quotes = [quote for cell in cells for _, quote in re.findall(r"(`+)(.+?)\1", cell)]
+    folders = [ROOT / name for name in ("mujoco_ros", "plugins", "render_core")]
+    files = [path for top in folders for kind in ("*.py", "*.cc") for path in top.rglob(kind)]
+    source = re.sub(r'"\s+f?"', "", "".join(path.read_text() for path in files))
+    assert len(quotes) > 25
+    assert [quote for quote in quotes if quote not in source] == []
