@@ -38,6 +38,7 @@ class Run:
     """What one simulator did with one swing, as fast as it could."""
 
     speed: float  # Times real time.
+    thrift: float  # Simulated seconds for a second of CPU time. Other load changes that less.
     error: float  # Radians.
     cycles: float  # In percent: the mean rate that the manager reports, in simulated time.
     slowest: float  # The same, for its longest period.
@@ -66,14 +67,15 @@ def _latest(client: Client, kind: Any, topic: str, count: int = 1) -> list[Any]:
     return received
 
 
-def _speed(client: Client) -> float:
+def _speeds(client: Client) -> tuple[float, float]:
+    """Simulated seconds for one of wall time, and for one of CPU time."""
     readings = []
     for _ in range(WINDOWS + 1):
         clock = _latest(client, Clock, "/clock")[-1].clock
-        readings.append((nanoseconds(clock) / 1e9, time.perf_counter()))
+        readings.append((nanoseconds(clock) / 1e9, time.perf_counter(), _cpu_seconds(client)))
         time.sleep(WINDOW_SECONDS)
-    simulated, wall = np.diff(readings, axis=0).T
-    return float(statistics.median(simulated / wall))
+    simulated, wall, cpu = np.diff(readings, axis=0).T
+    return float(statistics.median(simulated / wall)), float(simulated.sum() / cpu.sum())
 
 
 def _periodicity(client: Client) -> dict[str, str]:
@@ -84,12 +86,12 @@ def _periodicity(client: Client) -> dict[str, str]:
 
 
 def _measure(client: Client, swing: Swing, **more: Any) -> Run:
-    speed = _speed(client)
+    speed, thrift = _speeds(client)
     states = _latest(client, JointTrajectoryControllerState, "/arm/controller_state", 1500)
     error = max(np.abs(state.error.positions).max() for state in states)
     rates = _periodicity(client)
     mean, least = (float(rates[f"periodicity.{name}"]) for name in ("average", "min"))
-    return Run(speed, error, 100 * mean / swing.rate, 100 * least / swing.rate, **more)
+    return Run(speed, thrift, error, 100 * mean / swing.rate, 100 * least / swing.rate, **more)
 
 
 def _ours(swing: Swing, load: Callable[[], Any] = contextlib.nullcontext) -> Run:
@@ -158,6 +160,8 @@ def _rows(swing: Swing, has_peer: bool) -> Iterator[Row]:
     differing = sum(a != b for a, b in zip(ours.pose, loaded.pose, strict=True))
     yield Row(f"{name}: joints that differ in two runs", differing, at_most=0, detail="bit for bit")
     speeds = f"{ours.speed:.1f} times real time" + (f"; {PEER} {peer.speed:.1f}" if peer else "")
+    thrifts = f"{PEER} {peer.thrift:.1f}" if peer else ""
+    yield Row(f"{name}: simulated seconds a CPU second", ours.thrift, detail=thrifts)
     if swing.interface == "effort":
         yield Row(f"{name}: times real time", ours.speed, 8, detail=speeds)
     elif peer is None:

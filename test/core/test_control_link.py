@@ -5,6 +5,7 @@ import math
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -193,6 +194,15 @@ def test_a_reset_a_rewind_and_a_restored_state_start_it_afresh(linked, peer):
     linked.reset()
     linked.restore_state(state)
     assert [start["j/position"] for start in peer.requests(START)] == [0, 0, 0, 0, first]
+
+
+def test_a_reset_returns_only_when_a_slow_start_is_over(make_env, arm, peer):
+    """Or the goal that a client sends next would find its controller inactive."""
+    env, released = make_env(arm, MujocoPlugins=[peer.plugin(timeout=60)]), threading.Event()
+    peer.tell("hang")
+    threading.Timer(4, lambda: (released.set(), peer.tell())).start()
+    env.reset()
+    assert released.is_set()
 
 
 def test_it_hears_of_a_state_that_no_step_led_to(linked, peer):

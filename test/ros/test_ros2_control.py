@@ -108,6 +108,7 @@ def test_a_trajectory_repeats_bit_for_bit_after_a_reset_and_a_rewind(start):
     for rewind in (False, True, False):
         assert positions(client) == START
         goal = client.goal(*FOLLOW, trajectory=trajectory(JOINTS, GOAL))
+        assert goal.accepted
         client.step(300)
         ends.append(positions(client))
         client.step(300)
