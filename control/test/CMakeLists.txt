@@ -12,7 +12,7 @@ set(native ../../mujoco_ros/world/native)
 include_directories(../exchange ${native} ../../render_core/src)
 
 file(GLOB stepper_sources CONFIGURE_DEPENDS ${native}/*.cc)
-list(FILTER stepper_sources EXCLUDE REGEX "binding.cc$")
+list(FILTER stepper_sources EXCLUDE REGEX "(binding|fields).cc$")
 add_executable(control_test
   exchange_test.cc link_test.cc ../exchange/exchange.cc ${stepper_sources})
 # Most of the compile time goes into the headers that these files have in common.
