@@ -13,10 +13,9 @@ namespace mujoco_ros::control {
 namespace {
 
 constexpr std::size_t kMostKept = 2000;
-constexpr std::array<std::string_view, 4> kDropped{
+constexpr std::array<std::string_view, 3> kDropped{
     "The use of remapping arguments",  // It is that of /clock.
     "No clock received",               // The time is 0.
-    "Exception in publisher thread",   // That of the statistics, at every shutdown.
     "Component '%s' does not have read or write statistics",
 };
 
