@@ -53,6 +53,7 @@ def shared_data() -> list[tuple[str, list[str]]]:
         ("share/mujoco_ros", ["package.xml"]),
         ("share/mujoco_ros/launch", ["launch/sim.launch.py"]),
         ("lib/mujoco_ros", ["launch/mujoco_node"]),
+        ("share/mujoco_ros/examples", ["examples/pick_and_place.py"]),
     ]
     for top in ("assets", "config"):
         for folder, files in files_under(ROOT / top, ROOT).items():

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mujoco_ros.cameras.handle import CameraHandle
     from mujoco_ros.config.options import RuntimeOptions
     from mujoco_ros.core.observation import Observation
+    from mujoco_ros.core.operations.outcomes import Outcome
     from mujoco_ros.env import MujocoEnv
     from mujoco_ros.model.names import Names
     from mujoco_ros.plugin.base import Plugin
@@ -50,6 +51,7 @@ __all__ = [
     "MujocoRosError",
     "Names",
     "Observation",
+    "Outcome",
     "Plugin",
     "PluginContext",
     "PluginError",
@@ -75,6 +77,7 @@ _LAZY = {
     "MujocoEnv": "env",
     "Names": "model.names",
     "Observation": "core.observation",
+    "Outcome": "core.operations.outcomes",
     "Plugin": "plugin.base",
     "PluginContext": "plugin.context",
     "Pose": "sim.edits.poses",

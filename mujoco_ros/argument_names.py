@@ -42,6 +42,7 @@ GENERAL = {
     "model.gain_scale": "Multiplies actuator gains and force ranges.",
     "model.package_paths": "More folders to find package:// in, comma-separated.",
     "model.gazebo": "Whether the file's Gazebo sensors and plugins are honoured.",
+    "randomize": "off leaves out the config's `randomize`.",
     "MujocoPlugins.names": "The plugins to load, comma-separated.",
 }
 
@@ -86,6 +87,7 @@ PATTERNS = (
     "initial_joint_velocities.joint_map.<name>",
     "MujocoPlugins.<name>.<setting>",
     "entities.<name>.<setting>",
+    "scenario.<setting>",
 )
 
 ALL_NAMES = (*GENERAL, *RUNTIME_OPTIONS, *PATTERNS)

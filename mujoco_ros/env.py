@@ -21,6 +21,7 @@ from mujoco_ros.core.operations import (
     lockstep,
     models,
     options,
+    outcomes,
     parameters,
     running,
     spawning,
@@ -84,7 +85,7 @@ class MujocoEnv:
         self,
         model_path: PathArgument | None = None,
         *,
-        config: ConfigArgument = None,
+        config: ConfigArgument | Sources = None,
         runtime_options: Mapping[str, object] | None = None,
         ros: bool = False,
     ) -> None:
@@ -145,6 +146,10 @@ class MujocoEnv:
     ) -> None:
         """Starts the next episode; with `seed`, the first of that seed. Options and edits stay."""
         self._server.call(running.reset, admin_hash, keyframe or "", seed, rewind_clock)
+
+    def get_outcome(self, *, admin_hash: str = "") -> outcomes.Outcome:
+        """How the episode stands under the config's `scenario`, and what `randomize` drew."""
+        return self._server.call(outcomes.get_outcome, admin_hash)
 
     def load_initial_joint_states(self, *, admin_hash: str = "") -> None:
         self._server.call(running.load_initial_joint_states, admin_hash)

@@ -10,10 +10,12 @@ _USAGE = """\
 usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
        mujoco-ros check FILE [--config F] [--json]         check a model, and a config against it
        mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
+       mujoco-ros eval CONFIG --policy P --out DIR         score a policy over many seeds
+       mujoco-ros export DIR --out DATASET                 turn its episodes into a data set
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend
 """
-_COMMANDS = ("run", "check", "spawn", "profile", "doctor")
+_COMMANDS = ("run", "check", "spawn", "eval", "export", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from mujoco_ros.config import layers, schema, values
-from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, Entry, Layer
+from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, SCENARIO, Entry, Layer
 from mujoco_ros.config.options import OPTIONS, Patch, parse_patch
+from mujoco_ros.config.randomize import RANDOMIZE, Term, read_terms
+from mujoco_ros.config.scenario import Scenario, read_scenario
 from mujoco_ros.config.settings import Settings
 from mujoco_ros.errors import ConfigError, nearest
 
 ConfigArgument = (
     str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Mapping[str, Any] | None
 )
-_READ_ELSEWHERE = (PLUGINS, ENTITIES, "admin_hash", "config", "options_epoch")
+_READ_ELSEWHERE = (PLUGINS, ENTITIES, RANDOMIZE, SCENARIO, "admin_hash", "config", "options_epoch")
 _FLOOR = Entry("package://mujoco_ros/assets/worlds/floor.xml", "", Path(), implied=True)
 
 
@@ -89,6 +91,8 @@ class Config:
     options: Patch
     plugins: tuple[PluginEntry, ...]
     layer: Layer = field(repr=False)
+    randomize: tuple[Term, ...] = ()
+    scenario: Scenario | None = None
 
     @classmethod
     def of(cls, layer: Layer) -> "Config":
@@ -100,7 +104,8 @@ class Config:
         if layers.below(layer, ENTITIES) and not getattr(own.get("modelfile"), "value", None):
             own["modelfile"] = _FLOOR
         settings = schema.build(Settings, own, also=[*OPTIONS, *_READ_ELSEWHERE])
-        return cls(settings, _options(layer), _plugins(layer), layer)
+        options, plugins = _options(layer), _plugins(layer)
+        return cls(settings, options, plugins, layer, read_terms(layer), read_scenario(layer))
 
     def changed(self, layer: Layer) -> "Config":
         return Config.of(layers.merge([self.layer, layer]))
@@ -141,13 +146,18 @@ class Sources:
     node: str = "mujoco_server"
 
     @classmethod
-    def from_argument(cls, config: ConfigArgument) -> "Sources":
+    def from_argument(cls, config: "ConfigArgument | Sources") -> "Sources":
+        if isinstance(config, Sources):
+            return config
         if not isinstance(config, Mapping):
             names = [config] if isinstance(config, os.PathLike) else config or ()
             return cls(files=tuple(layers.config_files(Entry(names, "", Path.cwd()))))
         sections = layers.sections_for(dict(config), cls.node, "config")
         overrides = layers.merge(layers.flatten(section, "config") for section in sections)
         return cls(files=tuple(layers.config_files(overrides.get("config"))), overrides=overrides)
+
+    def with_overrides(self, settings: Mapping[str, Any]) -> "Sources":
+        return replace(self, overrides=layers.merge([self.overrides, layers.flatten(settings)]))
 
     def with_live(self, layer: Layer) -> "Sources":
         return replace(self, live=self.live | layer)

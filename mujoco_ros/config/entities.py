@@ -12,8 +12,9 @@ from pydantic import AfterValidator, Field, model_validator
 from mujoco_ros import limits
 from mujoco_ros.config import layers, schema
 from mujoco_ros.config.config import Config, Sources
-from mujoco_ros.config.layers import ENTITIES, PLUGINS, Entry, Layer
+from mujoco_ros.config.layers import ENTITIES, PLUGINS, SCENARIO, Entry, Layer
 from mujoco_ros.config.options import OPTIONS
+from mujoco_ros.config.randomize import RANDOMIZE
 from mujoco_ros.config.schema import Section
 from mujoco_ros.config.settings import Positive, Settings
 from mujoco_ros.errors import ConfigError, MujocoRosError, nearest
@@ -102,6 +103,7 @@ def _check_keys(section: Layer, reused: Layer) -> list[str]:
     """Returns those of `reused` that concern a whole scene."""
     valid = (*OF_A_ROBOT, *EntitySettings.model_fields)
     of_scenes = {*Settings.model_fields, *OPTIONS, "admin_hash", "options_epoch"}
+    of_scenes |= {RANDOMIZE, SCENARIO}
     left_out = []
     for key, entry in (reused | section).items():
         head = key.partition(".")[0]

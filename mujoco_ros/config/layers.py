@@ -15,8 +15,10 @@ from mujoco_ros.errors import ConfigError
 
 YAML_SUFFIXES = (".yaml", ".yml")
 ENTITIES = "entities"
+SCENARIO = "scenario"
 PLUGINS = "MujocoPlugins"
 PLUGIN_NAMES = f"{PLUGINS}.names"
+_CHOICES = tuple(f"{SCENARIO}.{part}" for part in ("action", "success", "failure"))
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 
@@ -115,6 +117,16 @@ def flatten(tree: Mapping[str, Any], origin: str = "", folder: Path | None = Non
     return layer
 
 
+def _drop_other_choices(merged: Layer, layer: Layer) -> None:
+    """A condition replaces an earlier one whole, and an action one of another kind."""
+    for section in _CHOICES:
+        if chosen := {key.partition(".")[0] for key in below(layer, section)} - {"hold"}:
+            kept = chosen if section.endswith("action") else set()
+            for key in below(merged, section):
+                if key.partition(".")[0] not in kept:
+                    del merged[f"{section}.{key}"]
+
+
 def merge(layers: Iterable[Layer]) -> Layer:
     merged: Layer = {}
     for layer in layers:
@@ -124,6 +136,7 @@ def merge(layers: Iterable[Layer]) -> Layer:
             for key in below(merged, PLUGINS):
                 if key.partition(".")[0] not in kept:
                     del merged[f"{PLUGINS}.{key}"]
+        _drop_other_choices(merged, layer)
         if "unpause" in layer:
             merged.pop("running", None)
         for key, entry in layer.items():

@@ -8,10 +8,11 @@ from mujoco_ros.core.arrivals import Arrivals
 from mujoco_ros.core.live_config import ModelConfig
 from mujoco_ros.core.scene import Parts, Scene
 from mujoco_ros.core.server import Server
-from mujoco_ros.errors import StateError
+from mujoco_ros.errors import RequestError, StateError, UnknownNameError
 from mujoco_ros.model.assembly import Assembly, Ids
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.source import ModelSource
+from mujoco_ros.scenario.rules import Rules
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.transfer import Transfer
 from mujoco_ros.world.world import World
@@ -73,8 +74,13 @@ class Reassembly:
         initial.reset(world)
         for name in ("extent", "center", "meansize"):  # Or every picture would change.
             setattr(model.stat, name, getattr(old.model.stat, name))
+        try:
+            rules = Rules.resolve(world, config.effective)
+        except UnknownNameError as error:  # It is not the request that has a wrong name.
+            raise RequestError(f"the scenario needs what would be removed: {error}") from None
         cameras = CameraSet(self._scene.sim, world, self._server.renderer, config.effective)
-        self._new = Parts(world, cameras, initial, description, assembly, ids), transfer, config
+        parts = Parts(world, cameras, initial, description, assembly, ids, rules)
+        self._new = parts, transfer, config
 
     def commit(self) -> Any:
         if self._new is not None:

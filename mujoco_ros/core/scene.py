@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from mujoco_ros.cameras.camera_set import CameraSet, SettingsByCamera
@@ -18,6 +18,8 @@ from mujoco_ros.model.assembly import Assembly, Ids
 from mujoco_ros.model.description import Description
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.host import PluginHost, plugin_settings
+from mujoco_ros.scenario.rules import Rules
+from mujoco_ros.sim.episode import Episode
 from mujoco_ros.sim.loop import PhysicsLoop
 from mujoco_ros.sim.sensors import NoiseModel
 from mujoco_ros.sim.simulation import Simulation
@@ -36,6 +38,14 @@ class Parts:
     description: Description | None
     assembly: Assembly | None
     ids: Ids | None = None
+    rules: Rules = field(default_factory=Rules)
+
+    def reset(self, episode: Episode, keyframe: int = -1) -> None:
+        """Puts the world at the start of that episode. It is for a change of the world."""
+        if self.rules.randomizer is None:
+            self.initial.reset(self.world, keyframe)
+        else:
+            self.rules.randomizer.reset(self.initial, keyframe, episode)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,8 @@ class Scene:
         self.editor = Editor(sim, log)
         self.editor.model_edited.connect(self._follow_model)
         self.editor.options_edited.connect(self._follow_options)
+        if (referee := parts.rules.referee) is not None:
+            sim.schedule.add(referee.rate, self._judge, referee.stage).active = True
 
     @property
     def cameras(self) -> CameraSet:
@@ -211,6 +223,10 @@ class Scene:
     def _drop_owed_captures(self) -> None:
         replaced = FrameError(FrameStatusCode.kStaleGeneration, "the model was replaced")
         self.sim.backlog.clear(replaced)
+
+    def _judge(self) -> None:
+        assert self.parts.rules.referee is not None
+        self.parts.rules.referee.judge(self.sim.episode.score, self.sim.schedule.now_ns)
 
     def _follow_model(self) -> None:
         self.host.model_changed(may_refuse=not self.active)

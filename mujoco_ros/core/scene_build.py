@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from mujoco_ros.cameras.camera_set import CameraSet
 from mujoco_ros.config.config import Config, PluginEntry, stray_plugin_keys
+from mujoco_ros.config.layers import SCENARIO
 from mujoco_ros.config.options import Patch, write_options
+from mujoco_ros.config.randomize import RANDOMIZE
 from mujoco_ros.core import arrivals
-from mujoco_ros.core.live_config import ModelConfig, keys_naming_nothing
+from mujoco_ros.core.live_config import ModelConfig, head, keys_naming_nothing
 from mujoco_ros.core.ros_side import SceneTopics
 from mujoco_ros.core.scene import Origin, Parts, Scene
 from mujoco_ros.core.scene_access import SceneAccess
 from mujoco_ros.core.server import Server
-from mujoco_ros.errors import ConfigError, ModelError, StateError
+from mujoco_ros.errors import ConfigError, ModelError, StateError, UnknownNameError
 from mujoco_ros.model.assembly import Assembly, Entity, Ids
 from mujoco_ros.model.containment import Containment
 from mujoco_ros.model.description import Description
@@ -30,6 +32,7 @@ from mujoco_ros.plugin.host import PluginHost
 from mujoco_ros.plugin.hosted import HostedPlugin
 from mujoco_ros.plugin.receivers import Receivers
 from mujoco_ros.plugin.registry import check_plugin, find_classes
+from mujoco_ros.scenario.rules import Rules, check_control_rate
 from mujoco_ros.sim.simulation import Simulation
 from mujoco_ros.world.initial_state import InitialState
 from mujoco_ros.world.runtime_options import check_patch, timestep_problem, trial_step
@@ -145,6 +148,9 @@ class ModelLoad:
         if origin.entities:
             compiled = self._add_entities(origin, compiled, containment)
         self._scene = self._build_scene(origin, compiled, config)
+        if self._scene.parts.rules.randomizer is not None:
+            with self._scene.editor.changing():
+                self._scene.parts.reset(self._scene.sim.episode)
         self._access.bind(self._scene)
         containment.check()
         self._skipped += self._host.load()
@@ -198,8 +204,19 @@ class ModelLoad:
         with origin.source.blamed():
             return _with_entities(base, entities, self._server.gate.eval_mode)
 
+    def _without_unfit_rules(self, world: World, config: Config) -> Config:
+        """A task that was written for another model goes whole, or not at all."""
+        try:
+            Rules.resolve(world, config)
+        except (UnknownNameError, ConfigError) as error:
+            self._skipped.append(f"`{RANDOMIZE}` and `{SCENARIO}` ({error})")
+            return config.without([k for k in config.layer if head(k) in (RANDOMIZE, SCENARIO)])
+        return config
+
     def _build_scene(self, origin: Origin, compiled: _Compiled, wanted: Config) -> Scene:
         server, (world, description, assembly, ids) = self._server, compiled
+        if origin.foreign:
+            wanted = self._without_unfit_rules(world, wanted)
         naming_nothing = self._passable(keys_naming_nothing(wanted, world.names), origin)
         self._skipped += naming_nothing
         of_entities = assembly.settings_of_entities() if assembly else {}
@@ -210,11 +227,13 @@ class ModelLoad:
         initial = InitialState.resolve(world, config, rest)
         initial.reset(world)
         _start_options(world, config.options | self._startup_options, config, origin.source)
+        check_control_rate(world, config)
+        rules = Rules.resolve(world, config)
         sim = Simulation(world, server.loop.clock, config.settings.seed)
         cameras = CameraSet(sim, world, server.renderer, config)
         return Scene(
             origin=origin,
-            parts=Parts(world, cameras, initial, description, assembly, ids),
+            parts=Parts(world, cameras, initial, description, assembly, ids, rules),
             sim=sim,
             host=self._host,
             topics=self._topics,

@@ -13,6 +13,7 @@ _KINDS = {
     "geom": (_OBJ.mjOBJ_GEOM, "name_geomadr"),
     "site": (_OBJ.mjOBJ_SITE, "name_siteadr"),
     "camera": (_OBJ.mjOBJ_CAMERA, "name_camadr"),
+    "light": (_OBJ.mjOBJ_LIGHT, "name_lightadr"),
     "actuator": (_OBJ.mjOBJ_ACTUATOR, "name_actuatoradr"),
     "sensor": (_OBJ.mjOBJ_SENSOR, "name_sensoradr"),
     "equality": (_OBJ.mjOBJ_EQUALITY, "name_eqadr"),
@@ -25,7 +26,7 @@ JOINT_VELOCITIES = (6, 3, 1, 1)
 
 class Names:
     """The names of one compiled model. A kind is `body`, `joint`, `geom`, `site`, `camera`,
-    `actuator`, `sensor`, `equality`, `tendon` or `keyframe`."""
+    `light`, `actuator`, `sensor`, `equality`, `tendon` or `keyframe`."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model

@@ -5,6 +5,7 @@ import pkgutil
 import sys
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -43,38 +44,43 @@ def _find_class(entry: PluginEntry, targets: dict[str, str]) -> type[Plugin]:
             f"{entry.place}: no plugin type '{entry.type}'; use module:Class, or an installed one:"
             f" {nearest(entry.type, targets, 12)}"
         )
-    full_target = _locate(entry, target)
-    try:
-        found = pkgutil.resolve_name(full_target)
-    except BaseException as error:  # A module may call sys.exit.
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        if isinstance(error, KeyboardInterrupt) and on_main_thread:
-            raise
-        problem = repr(error).replace(full_target.removesuffix(target), "")
-        raise ConfigError(f"{entry.place}: cannot import {target}: {problem}") from None
+    found = import_named(target, entry.place, entry.folder)
     if not (isinstance(found, type) and issubclass(found, Plugin)):
         raise ConfigError(f"{entry.place}: {target} is not a subclass of mujoco_ros.Plugin")
     return found
 
 
-def _locate(entry: PluginEntry, target: str) -> str:
+def import_named(target: str, place: str, folder: Path | None) -> Any:
+    """What a config names as `module:name`. `folder` is that of the config."""
+    full_target = _locate(target, place, folder)
+    try:
+        return pkgutil.resolve_name(full_target)
+    except BaseException as error:  # A module may call sys.exit.
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if isinstance(error, KeyboardInterrupt) and on_main_thread:
+            raise
+        problem = repr(error).replace(full_target.removesuffix(target), "")
+        raise ConfigError(f"{place}: cannot import {target}: {problem}") from None
+
+
+def _locate(target: str, place: str, folder: Path | None) -> str:
     """`module:Class` as it can be imported: from Python's path, else from beside the config."""
     module = target.partition(":")[0].partition(".")[0]
     if not module.isidentifier():
         raise ConfigError(
-            f"{entry.place}: cannot import {target}: '{module}' is not the name of a module;"
+            f"{place}: cannot import {target}: '{module}' is not the name of a module;"
             " for a class Wind in my_plugin.py, write my_plugin:Wind"
         )
     if is_importable(module):
         return target
-    looked_in = f"on Python's path ({', '.join(folder or '.' for folder in sys.path)})"
-    if entry.folder is not None:
-        beside_config = FolderModules.of(entry.folder)
+    looked_in = f"on Python's path ({', '.join(path or '.' for path in sys.path)})"
+    if folder is not None:
+        beside_config = FolderModules.of(folder)
         if beside_config.holds(module):
             return f"{beside_config.package}.{target}"
-        looked_in = f"in {entry.folder} or {looked_in}"
+        looked_in = f"in {folder} or {looked_in}"
     raise ConfigError(
-        f"{entry.place}: cannot import {target}: no module '{module}' {looked_in};"
+        f"{place}: cannot import {target}: no module '{module}' {looked_in};"
         f" install it, or put {module}.py beside the config file that names it"
     )
 

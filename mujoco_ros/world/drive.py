@@ -115,6 +115,9 @@ class Drive:
                     del self._plans[name]
         self._upload()
 
+    def speed_limit(self, joint: str) -> float:
+        return self._drives[joint].speed if joint in self._drives else math.inf
+
     def delay_of(self, joint: str, plan: Plan | None = None) -> float:
         """Seconds. MuJoCo delays an actuator's control itself, but a law goes round that."""
         delay = self._drives[joint].delay if joint in self._drives else 0.0

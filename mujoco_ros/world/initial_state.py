@@ -71,6 +71,16 @@ class InitialState:
             set_positions(world, self.rest)
         self.apply_joints(world)
 
+    def preview(self, world: World, data: mujoco.MjData, keyframe: int = -1) -> None:
+        """Gives other data the poses that `reset` would give the world's."""
+        keyframe = keyframe if keyframe >= 0 else self.keyframe
+        if keyframe >= 0:
+            mujoco.mj_resetDataKeyframe(world.model, data, keyframe)
+        else:
+            mujoco.mj_resetData(world.model, data)
+            preview_positions(world, data, self.rest)
+        preview_positions(world, data, self.positions)
+
     def apply_joints(self, world: World) -> None:
         set_positions(world, self.positions)
         for joint, values in self.velocities.items():
@@ -90,12 +100,18 @@ def _with_followers(world: World, positions: Mapping[int, Floats]) -> dict[int, 
     return {**whole, **positions}
 
 
+def preview_positions(world: World, data: mujoco.MjData, positions: Mapping[int, Floats]) -> None:
+    """Only `qpos`, of any data for the world's model."""
+    for joint, values in _with_followers(world, positions).items():
+        start = world.model.jnt_qposadr[joint]
+        data.qpos[start : start + len(values)] = values
+
+
 def set_positions(world: World, positions: Mapping[int, Floats]) -> None:
     """Servos and motors take the new positions as their targets, in place of held commands."""
+    preview_positions(world, world.data, positions)
     positions = _with_followers(world, positions)
     for joint, values in positions.items():
-        start = world.model.jnt_qposadr[joint]
-        world.data.qpos[start : start + len(values)] = values
         if len(values) == 1:
             hold_position(world.model, world.data, joint)
     world.drive.release(positions)

@@ -18,6 +18,8 @@ from mujoco_ros.config.settings import Settings
 SETTINGS = {key for key, _ in fields_of(Settings)} | {*OPTIONS, *SHORT_NAMES}
 OTHERS = {
     "entities.<name>.<setting>",
+    "randomize",
+    "scenario.<setting>",
     "config",
     "namespace",
     "MujocoPlugins.names",

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from mujoco_ros.access import Access
 from mujoco_ros.config import values
 from mujoco_ros.config.entities import as_written, configured_entities
-from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, Layer, flatten
+from mujoco_ros.config.layers import ENTITIES, PLUGIN_NAMES, PLUGINS, SCENARIO, Layer, flatten
 from mujoco_ros.config.options import (
     OPTIONS,
     SHORT_NAMES,
@@ -85,6 +85,8 @@ def _all_parameters(server: Server) -> dict[str, Any]:
     }
     shown |= {f"{PLUGINS}.{entry.name}.type": entry.type for entry in config.plugins}
     shown |= dict(_leaves({key: values.guess(value) for key, value in as_written(config).items()}))
+    if config.scenario is not None:
+        shown |= dict(_leaves({SCENARIO: config.scenario.settings}))
     if scene is not None:
         loaded = scene.host.settings()
         plugins = {entry.name: loaded.get(entry.name) for entry in config.plugins}
@@ -116,7 +118,10 @@ def _really_changed(server: Server, given: Mapping[str, Any]) -> Layer:
         if is_writable(key):
             layer[key] = entry
             continue
-        read_as = dict(_leaves(server.config.current.changed({key: entry}).settings))
+        changed = server.config.current.changed({key: entry})
+        read_as = dict(_leaves(changed.settings))
+        if changed.scenario is not None:
+            read_as |= dict(_leaves({SCENARIO: changed.scenario.settings}))
         if read_as.get(key, ()) != current.get(key):
             raise ConfigError(f"{key}: cannot change while the server runs; set it in the config")
     return layer

@@ -100,7 +100,7 @@ def restart_episode(server: Server, keyframe: str, seed: int | None, rewind_cloc
     server.loop.fail_requests(StateError("stepping ended: the simulation was reset"))
     server.loop.about_to_move.emit()
     with scene.editor.changing() as change:
-        scene.parts.initial.reset(sim.world, key)
+        scene.parts.reset(episode, key)
         sim.wrenches.track([])
         sim.start_episode(episode)
         change.restamp(rewind_clock)

@@ -7,7 +7,7 @@ from mujoco_ros_msgs import msg, srv
 from std_srvs.srv import Empty
 
 from mujoco_ros.config.options import RuntimeOptions
-from mujoco_ros.core.operations import models, options, running, states, status
+from mujoco_ros.core.operations import models, options, outcomes, running, states, status
 from mujoco_ros.core.operations.parameters import option_parameters
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.plugin.hosted import PluginStats
@@ -71,11 +71,22 @@ def _options(result: tuple[int, RuntimeOptions], response: Any) -> None:
     ]
 
 
+def _outcome(result: outcomes.Outcome, response: Any) -> None:
+    response.outcome = result.outcome
+    response.time = result.time
+    response.reason = result.reason
+    response.seed = result.seed
+    response.episode = result.episode
+    response.drawn_names = list(result.drawn)
+    response.drawn_values = list(result.drawn.values())
+
+
 SERVICES = (
     Service("set_pause", srv.SetPause, running.set_pause, lambda request: (request.paused,)),
     Service("set_rt_factor", srv.SetFloat, running.set_rt_factor, lambda request: (request.value,)),
     Service("reset", Empty, running.reset),
     Service("reset_episode", srv.ResetEpisode, running.reset, _episode),
+    Service("get_outcome", srv.GetOutcome, outcomes.get_outcome, fill=_outcome),
     Service("shutdown", Empty, running.shutdown),
     Service("admin/shutdown", srv.AdminRequest, running.shutdown),
     Service("load_initial_joint_states", Empty, running.load_initial_joint_states),

@@ -11,7 +11,7 @@ import numpy as np
 from mujoco_ros.config.options import OPTIONS, Patch, read_options, write_options
 from mujoco_ros.errors import RequestError, StateError
 from mujoco_ros.sim.delays import Delayed
-from mujoco_ros.sim.episode import Episode
+from mujoco_ros.sim.episode import Episode, Score
 from mujoco_ros.sim.saved import identity, state_file
 from mujoco_ros.sim.saved.state_file import Arrays
 from mujoco_ros.sim.sensors import NoiseModel
@@ -74,6 +74,8 @@ def save(sim: Simulation, plugins: dict[str, Any]) -> bytes:
         "noise": sim.sensors.overrides,
         "plugins": plugins,
     }
+    if episode.score != Score():
+        header["score"] = dataclasses.asdict(episode.score)
     arrays = {f"data.{name}": array for name, array in state_arrays(world).items()}
     edits = edited_arrays(world.arrays, world.pristine)
     return state_file.pack(
@@ -135,6 +137,18 @@ def _fitting(arrays: Arrays, prefix: str, targets: Arrays) -> Arrays:
     return found
 
 
+def _score(header: dict[str, Any]) -> Score:
+    if (saved := header.get("score")) is None:
+        return Score()
+    return Score(
+        drawn={name: float(value) for name, value in saved["drawn"].items()},
+        true_since={path: int(since) for path, since in saved["true_since"].items()},
+        outcome=str(saved["outcome"]),
+        end_ns=int(saved["end_ns"]),
+        reason=str(saved["reason"]),
+    )
+
+
 def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedState:
     world, model = sim.world, header["model"]
     same_release = header["mujoco"] == mujoco.__version__
@@ -152,7 +166,7 @@ def _parse(sim: Simulation, header: dict[str, Any], arrays: Arrays) -> SavedStat
     for own in header["plugins"].values():
         np.random.PCG64().state = own["rng"]
     return SavedState(
-        episode=Episode(seed, number, steps),
+        episode=Episode(seed, number, steps, _score(header)),
         episode_ns=episode_ns,
         time=float(header["time"]),
         mean_inertia=float(header["mean_inertia"]),
