@@ -3,6 +3,7 @@ modelfile: ../assets/robots/arm.xml
 keyframe: ready
 model:
   world: ../assets/worlds/pick_and_place.xml
+  joints: {"*": {interpolate: 0.05}}   # Smooth motion from one action to the next.
 
 cam_config:
   front: {width: 320, height: 240}

@@ -9,6 +9,6 @@
   </asset>
   <include file="arm_parts.xml"/>
   <keyframe>
-    <key name="ready" qpos="0 0.2 1.5 0 1.44 0 0.04 0.04" ctrl="0 0.2 1.5 0 1.44 0 0.04"/>
+    <key name="ready" qpos="0 0.2 1.5 0 1.44 1.57 0.04 0.04" ctrl="0 0.2 1.5 0 1.44 1.57 0.04"/>
   </keyframe>
 </mujoco>

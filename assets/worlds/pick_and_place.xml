@@ -6,7 +6,7 @@
 
   <default>
     <default class="bin">
-      <geom type="box" rgba="0.20 0.55 0.38 1"/>
+      <geom type="box" rgba="0.42 0.45 0.50 1"/>
     </default>
     <default class="leg">
       <geom type="box" size="0.025 0.025 0.18" rgba="0.16 0.17 0.19 1"/>
@@ -14,7 +14,7 @@
   </default>
 
   <worldbody>
-    <camera name="front" pos="1.12 -0.52 0.95" xyaxes="0.56 0.83 0 -0.31 0.21 0.93" fovy="45"/>
+    <camera name="front" pos="1.12 -0.5 1.0" xyaxes="0.56 0.83 0 -0.31 0.21 0.93" fovy="45"/>
 
     <body name="table" pos="0.3 0 0">
       <geom name="table_top" type="box" size="0.5 0.45 0.02" pos="0 0 0.38" rgba="0.80 0.64 0.45 1"/>

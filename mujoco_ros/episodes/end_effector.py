@@ -18,8 +18,8 @@ from mujoco_ros.world.world import Floats, World
 _ITERATIONS = 20  # For one action.
 _CONVERGED = 2e-3  # rad or m. The error that is left after such a step is about its square.
 _LONGEST_STEP = 0.3  # Of one iteration, which takes the arm for linear.
-_ORIENTATION_COST = 0.3  # A radian weighs as much as this many metres.
-_POSTURE_COST = 2e-3  # It keeps spare joints near their start.
+_ORIENTATION_COST = 0.1  # A radian weighs as much as this many metres.
+_POSTURE_COST = 1e-3  # It keeps spare joints near their start.
 
 
 class _Corridor(mink.Limit):
