@@ -15,12 +15,14 @@ sys.path.insert(0, str(ROOT / "runtime"))
 
 import build_backend  # noqa: E402
 import cmake_build  # noqa: E402
+import control_build  # noqa: E402
 import interfaces_build  # noqa: E402
 
 # The built-in plugins, by their `type` in a config.
 PLUGINS = {
     "joint_states": "joint_states:JointStates",
     "joint_control": "joint_control:JointControl",
+    "ros2_control": "ros2_control:Ros2Control",
     "joint_trajectory": "joint_trajectory:JointTrajectory",
     "gripper": "gripper:Gripper",
     "diff_drive": "diff_drive:DiffDrive",
@@ -78,6 +80,7 @@ class BuildWithCMake(build_ext):
         if interfaces_build.has_ros():
             source, env = ROOT / "mujoco_ros/ros/wire/native", interfaces_build.environment(stage)
             cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
+            control_build.install(ROOT / "control", work / "native_control", stage, RELEASE)
         for extension in self.extensions:
             target = Path(self.get_ext_fullpath(extension.name))
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -109,7 +112,7 @@ setup(
         *plugin_packages,
     ],
     package_dir={"mujoco_ros_plugins": "plugins"},
-    package_data={"mujoco_ros": ["py.typed", "*.pyi", "ros/*.xml"]},
+    package_data={"mujoco_ros": ["py.typed", "*.pyi", "ros/*.xml", "episodes/*.css"]},
     data_files=shared_data(),
     ext_modules=[Extension(f"mujoco_ros.{name}", []) for name in MODULES],
     cmdclass={"build_ext": BuildWithCMake},
@@ -123,6 +126,11 @@ setup(
     ],
     extras_require={
         "concave": ["coacd>=1.0.14", "scipy"],
+        "eval": ["av", "gymnasium>=1.1", "mcap>=1.6", "mink>=1.3", "rich"],
+        "gym": ["gymnasium>=1.1", "mink>=1.3"],
+        "lerobot": ["av", "mcap>=1.6", "pyarrow", "rich"],
+        "ray": ["ray"],
+        "recording": ["av", "mcap>=1.6"],
         "ros": build_backend.embedded_runtime(),
         "urdf": ["pillow", "pycollada", "trimesh", "xacro"],
         "usd": ["usd-core"],

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mujoco_ros.model.names import Names
     from mujoco_ros.plugin.base import Plugin
     from mujoco_ros.plugin.context import PluginContext
+    from mujoco_ros.plugin.control_link import ControlLink
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
     from mujoco_ros.sim.edits.poses import Pose
     from mujoco_ros.sim.schedule import Stage, Task
@@ -40,6 +41,7 @@ __all__ = [
     "AccessError",
     "CameraHandle",
     "ConfigError",
+    "ControlLink",
     "DivergenceError",
     "Frame",
     "FrameError",
@@ -71,6 +73,7 @@ __all__ = [
 _LAZY = {
     "Access": "access",
     "CameraHandle": "cameras.handle",
+    "ControlLink": "plugin.control_link",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
     "JointTarget": "world.joint_target",

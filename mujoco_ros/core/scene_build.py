@@ -24,6 +24,7 @@ from mujoco_ros.model.gazebo.tags import Tags
 from mujoco_ros.model.lifting import lifted
 from mujoco_ros.model.load_options import merge_options
 from mujoco_ros.model.reader import compile_model, open_model, open_world
+from mujoco_ros.model.robot_description import UrdfReader
 from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.model.source import ModelSource
 from mujoco_ros.model.tagged import read_tags, with_tags
@@ -142,7 +143,8 @@ class ModelLoad:
         tags = read_tags(document, config, check_plugin)
         self._skipped = self._passable(stray_plugin_keys(config.layer, list(tags.plugins)), origin)
         config = with_tags(config.without(self._skipped), tags, document)
-        self._host.create(config.plugins, SCENE)
+        urdfs = UrdfReader(document, config.settings.model, containment)
+        self._host.create(config.plugins, SCENE, urdfs)
         self._host.tolerate(missing_names=origin.foreign)
         compiled = self._compile(origin, document, around, tags, config, containment)
         if origin.entities:
@@ -185,6 +187,7 @@ class ModelLoad:
         containment.check()
         if description is not None:
             description.note_tags(tags)
+            description.note_plugins(entry.type for entry in config.plugins)
             self._skipped += description.skipped
             for warning in description.warnings:
                 self._server.log.warning("%s: %s", origin.source, warning)

@@ -66,7 +66,7 @@ class ScenarioEnv(gymnasium.Env[Observed, Floats]):
         except BaseException:
             self.close()
             raise
-        if self._cameras or render_mode or getattr(given.layer.get("record"), "value", None):
+        if self._cameras or render_mode or given.settings.record:
             self._simulation.shutdown()
             self._simulation = None
         self._actions = 0

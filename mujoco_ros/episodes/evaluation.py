@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mujoco_ros.config import paths
-from mujoco_ros.config.config import Sources
-from mujoco_ros.env import MujocoEnv
 from mujoco_ros.episodes.batch import Batch
 from mujoco_ros.episodes.job import EpisodeResult, Job, versions
 from mujoco_ros.episodes.progress import Progress

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from mujoco_ros.config import layers
-from mujoco_ros.config.config import Sources
 from mujoco_ros.core.operations.outcomes import Outcome
 from mujoco_ros.env import MujocoEnv
 from mujoco_ros.episodes import domains, sessions

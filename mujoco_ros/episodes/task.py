@@ -20,7 +20,7 @@ def scorers_sources(config: ConfigArgument | Sources) -> Sources:
 
 
 def unrecorded(sources: Sources) -> Sources:
-    return sources.with_overrides({"record": ""}) if "record" in sources.merged() else sources
+    return sources.with_overrides({"record": ""})
 
 
 def load_to_look(sources: Sources) -> MujocoEnv:

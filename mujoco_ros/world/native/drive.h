@@ -2,6 +2,10 @@
 
 #include <mujoco/mujoco.h>
 
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -9,6 +13,7 @@
 #include "joint_law.h"
 #include "loan.h"
 #include "motors.h"
+#include "stream.h"
 
 namespace mujoco_ros {
 
@@ -18,6 +23,10 @@ struct ControlOffset {
   int address = 0;
   double offset = 0;
 };
+
+// All that a drive has been given, in rows of numbers: motors, their followers, laws, their reaches,
+// muted actuators, caps, ramps and their control offsets.
+using DriveTables = std::array<std::vector<double>, 8>;
 
 // Carries out the joint commands that no actuator of the model can: by motors, or as forces.
 // It edits the model and data between Engage and Disengage only.
@@ -38,6 +47,23 @@ class Drive {
   void SetRamps(std::vector<Ramp> ramps, std::vector<ControlOffset> controls);
   void SetMotors(const std::vector<Motor>& motors);
 
+  // They hold until the next Set.
+  void SetStreams(const std::vector<Stream>& streams);
+
+  // Gives a joint's command new values, also while engaged. False if the joint has no stream for
+  // such a command, or if a value is out of bounds.
+  bool Follow(int joint, Command command);
+
+  // By joint, the last command that was followed since the last call.
+  std::vector<std::pair<int, Command>> TakeFollowed();
+
+  // Differs after anything above has changed the commands.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  void GetTables(DriveTables& tables) const;
+
+  // While engaged: the controls as they were commanded, without the ramps' offsets.
+  void GetControls(std::vector<double>& controls) const;
+
   void Engage();
   void Apply();
 
@@ -51,20 +77,30 @@ class Drive {
 
   // What the last Apply gave to joints without a motor, for each degree of freedom.
   std::vector<double>& force() { return force_; }
+  [[nodiscard]] const std::vector<double>& force() const { return force_; }
 
  private:
+  struct Streamed {
+    Stream stream;
+    int law = -1;  // An index into the laws.
+    std::optional<Command> followed;
+  };
+
   [[nodiscard]] bool applies_forces() const { return !laws_.empty() || !motors_.empty(); }
   void FollowRamps();
   void MeasureInertia();
 
   mjModel* model_;
   mjData* data_;
+  std::uint64_t revision_ = 0;
+  std::vector<Motor> given_motors_;
   Motors motors_;
   std::vector<JointLaw> commanded_;
   std::vector<JointLaw> laws_;        // The same, as far as their ramps have got.
   std::vector<JointLaw*> by_forces_;  // Those of laws_ that are for no motor.
   std::vector<int> muted_;
   std::vector<std::pair<int, double>> caps_;
+  std::map<int, Streamed> streams_;  // By joint.
   std::vector<Ramp> ramps_;
   std::vector<ControlOffset> control_offsets_;
   std::vector<double> controls_;  // For each offset, the control without it.
