@@ -15,6 +15,7 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 
 def main() -> None:
     import cameras
+    import evaluation
     import fleet
     import footprint
     import latency
@@ -25,7 +26,7 @@ def main() -> None:
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
-    measures += [recording.recording]
+    measures += [recording.recording, evaluation.evaluation]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -15,9 +15,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from mujoco_ros import limits
+from mujoco_ros.config.conditions import HOLD, KINDS
 from mujoco_ros.config.entities import OF_A_ROBOT, EntitySettings
 from mujoco_ros.config.options import OPTIONS, SHORT_NAMES
+from mujoco_ros.config.randomize import PROPERTIES
 from mujoco_ros.config.reference import fields_of
+from mujoco_ros.config.scenario import ENDINGS, ScenarioSettings
 from mujoco_ros.config.settings import (
     LIVE,
     NEXT_USE,
@@ -99,6 +102,7 @@ def render(name: str) -> str:
         "options": options_table,
         "limits": limits_table,
         "entity": lambda: settings_table(EntitySettings),
+        "scenario": lambda: settings_table(ScenarioSettings, "scenario."),
         "cameras": lambda: settings_table(CameraSettings),
         "model": lambda: settings_table(ModelSettings, "model."),
     }
@@ -125,6 +129,17 @@ def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
     return root
 
 
+def _keys(names: Iterable[str]) -> dict[str, Any]:
+    return {"properties": {name: {} for name in names}, "additionalProperties": False}
+
+
+def _task_schemas() -> dict[str, Any]:
+    scenario = _schema_of(ScenarioSettings)
+    scenario["properties"] |= dict.fromkeys(ENDINGS, _keys((*KINDS, HOLD)))
+    terms = [_keys((kind, *names)) for kind, names in PROPERTIES.items()]
+    return {"randomize": {"items": {"anyOf": terms}}, "scenario": scenario}
+
+
 def schema() -> str:
     root = _schema_of(Settings)
     root["patternProperties"]["^/|^mujoco_server$"] = {
@@ -142,6 +157,7 @@ def schema() -> str:
         cases.append({"if": {"properties": {"type": {"const": name}}}, "then": own})
     item = {"properties": {"type": {"examples": sorted(PLUGINS)}}, "allOf": cases}
     root["properties"]["MujocoPlugins"] = {"items": item}
+    root["properties"] |= _task_schemas()
     entity = _schema_of(EntitySettings)
     entity["properties"] |= {name: {"$ref": f"#/properties/{name}"} for name in OF_A_ROBOT}
     root["properties"]["entities"] = {"additionalProperties": entity}

@@ -164,6 +164,7 @@ _PROBES = [
         "install the `urdf` extra",
     ),
     _Probe("concave meshes", partial(_import, "coacd", "scipy"), "install the `concave` extra"),
+    _Probe("eval", partial(_import, "gymnasium", "mink", "rich"), "install the `eval` extra"),
     _Probe("USD checks", partial(_import, "pxr.Usd"), "install the `usd` extra"),
     _Probe("USD loading", _usd_decoder, 'pip install "mujoco[usd]==4.1.0", and rebuild'),
     _Probe("viewer window", _display, "use viewer:=web, or none"),

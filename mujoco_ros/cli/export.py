@@ -19,7 +19,9 @@ def _size(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d{1,5})x(\d{1,5})", text.strip().lower(), re.ASCII)
     width, height = (int(found[1]), int(found[2])) if found else (0, 0)
     if not all(0 < side <= limits.IMAGE_SIDE and side % 2 == 0 for side in (width, height)):
-        raise argparse.ArgumentTypeError(f"needs even sides up to {limits.IMAGE_SIDE}, as in 640x480")
+        raise argparse.ArgumentTypeError(
+            f"needs even sides up to {limits.IMAGE_SIDE}, as in 640x480"
+        )
     return width, height
 
 

@@ -22,7 +22,9 @@ def fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, F
             len(arguments) == 2 and arguments[0] is str and arguments[1] not in (..., type(None))
         )
         key = f"{prefix}{field.alias or name}" + ".<name>" * by_name
-        if section := _section(arguments[1] if by_name else field.annotation):
+        is_optional = arguments[1:] == (type(None),)
+        inner = arguments[1] if by_name else arguments[0] if is_optional else field.annotation
+        if section := _section(inner):
             yield from fields_of(section, f"{key}.")
         else:
             yield key, field

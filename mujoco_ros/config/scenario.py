@@ -54,7 +54,10 @@ class ScenarioSettings(Section):
         20.0, gt=0, description="Actions, and checks of the conditions, a simulated second."
     )
     timeout: float = Field(
-        30.0, gt=0, le=limits.TIME_SECONDS, description="Simulated seconds that an episode may last."
+        30.0,
+        gt=0,
+        le=limits.TIME_SECONDS,
+        description="Simulated seconds that an episode may last.",
     )
     action: ActionSettings | None = None
     cameras: tuple[str, ...] = Field((), description="Those whose images are observed.")
@@ -80,7 +83,9 @@ def _condition(section: Layer, ending: str) -> Condition | None:
         for part in above:
             node = node.setdefault(part, {})
             if not isinstance(node, dict):
-                raise ConfigError(f"{entry.place(f'{SCENARIO}.{key}')}: '{part}' has a value already")
+                raise ConfigError(
+                    f"{entry.place(f'{SCENARIO}.{key}')}: '{part}' has a value already"
+                )
         node[last] = entry.value
     source = next((own[key] for key in own if key != f"{ending}.{HOLD}"), entry)
     return read_condition(tree[ending], f"{SCENARIO}.{ending}", source.place(""), source.folder)

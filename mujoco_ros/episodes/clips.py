@@ -20,7 +20,7 @@ _log = logging.getLogger("mujoco_ros")
 def _draw(episode: EpisodeResult, recording: Path, cameras: list[str], target: Path) -> None:
     rate = min(_FPS, _MOST_FRAMES / episode.time) if episode.time else _FPS
     with Replay(recording) as replay, VideoFile(target, fps=_FPS) as video:
-        camera = next(iter(cameras), "")
+        camera = next(iter(cameras or replay.cameras), "")
         for _ in itertools.islice(replay.at_rate(rate), _MOST_FRAMES + 1):
             video.add(replay.draw(camera, *_SIZE))
             if episode.time and replay.elapsed_ns >= episode.time * 1e9:

@@ -38,7 +38,9 @@ class _Host:
         stem = Path(self._scratch.name, "episode")
         result = self._worker.play(seed, stem)
         files = {suffix: stem.with_suffix(suffix) for suffix in EPISODE_FILES}
-        return result, {suffix: path.read_bytes() for suffix, path in files.items() if path.exists()}
+        return result, {
+            suffix: path.read_bytes() for suffix, path in files.items() if path.exists()
+        }
 
     def close(self) -> None:
         self._worker.abort()

@@ -45,12 +45,14 @@ def _policy_actions(path: Path, width: int) -> Floats:
     except (OSError, ValueError, EOFError, TypeError) as error:
         raise RequestError(f"{path}: cannot read the actions: {error}") from None
     if actions.ndim != 2 or actions.shape[1] != width:
-        raise RequestError(f"{path}: its shape is {actions.shape}, but an action has {width} numbers")
+        raise RequestError(
+            f"{path}: its shape is {actions.shape}, but an action has {width} numbers"
+        )
     return actions
 
 
 def _commands(replay: Replay, scenario: ScenarioSummary, state: Floats) -> dict[str, float]:
-    """What a ROS program has asked for. A joint without a position target counts as told to stay."""
+    """What a ROS program has asked for. A joint without a target counts as told to stay."""
     if not scenario.actuators:
         targets = replay.targets(scenario.joints)
         return dict(zip(scenario.joints, np.where(np.isnan(targets), state, targets), strict=True))
@@ -78,7 +80,7 @@ def demonstrate(
     episode: EpisodeResult,
     videos: Mapping[str, Path],
 ) -> Demonstration:
-    """Writes each camera's images to its file in `videos`; without a `size`, at the camera's own."""
+    """Writes each camera's images to its file in `videos`; without a `size`, at its own."""
     recording = _verified(_within(folder, episode.recording))
     states: list[Floats] = []
     commands: list[dict[str, float]] = []
@@ -105,5 +107,7 @@ def demonstrate(
         names = scenario.action
         actions = _policy_actions(_within(folder, episode.actions), len(names))
     if len(actions) != len(states) or not math.isfinite(actions.sum()):
-        raise RequestError(f"{recording}: its {len(states)} states do not fit the actions beside it")
+        raise RequestError(
+            f"{recording}: its {len(states)} states do not fit the actions beside it"
+        )
     return Demonstration(np.array(states), actions, names, shapes, levels)

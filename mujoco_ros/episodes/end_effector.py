@@ -81,7 +81,9 @@ class EndEffectorControls(Controls):
         self._frame = (action.frame, "body" if hand.site is None else "site")
         self._pose = mink.FrameTask(*self._frame, 1.0, _ORIENTATION_COST, lm_damping=0.1)
         self._posture = mink.PostureTask(self._model, _POSTURE_COST)
-        self._frozen = self._freeze([j for j in joints_above(self._model, hand.body) if j not in ids])
+        self._frozen = self._freeze(
+            [j for j in joints_above(self._model, hand.body) if j not in ids]
+        )
 
     def _freeze(self, joints: list[int]) -> list[mink.Task]:
         """Those that carry the hand and are not the action's, such as a mobile base's."""
@@ -111,7 +113,7 @@ class EndEffectorControls(Controls):
         self._posture.set_target_from_configuration(self._configuration)
 
     def _aim_at(self, position: Floats, angles: Floats) -> None:
-        """A point that is far out of reach is brought nearer, which keeps the problem well posed."""
+        """A point far out of reach is brought nearer, which keeps the problem well posed."""
         hand = self._configuration.get_transform_frame_to_world(*self._frame).translation()
         way = (position - hand).clip(-mujoco.mjMAXVAL, mujoco.mjMAXVAL)
         if (distance := float(np.linalg.norm(way))) > 2 * self._radius:

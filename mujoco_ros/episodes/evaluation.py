@@ -58,13 +58,17 @@ class Evaluation:
         self._job = job
         self._seeds = sorted(set(seeds))
         self.folder = ResultFolder(out)
-        policy = _digest(job.policy.rpartition(":")[2], _policy_source(job) or job.policy, job.command)
+        policy = _digest(
+            job.policy.rpartition(":")[2], _policy_source(job) or job.policy, job.command
+        )
         sources = scorers_sources(job.config_argument)
         with load_to_look(sources) as env:
             self._task = Task.of(env)
         self._action = self._task.require_controls().names if job.policy else ()
         layer = sources.merged()
-        settings = [(key, layer[key].value) for key in sorted(layer.keys() - {"admin_hash", "config"})]
+        settings = [
+            (key, layer[key].value) for key in sorted(layer.keys() - {"admin_hash", "config"})
+        ]
         self.subject = {
             "config": _digest(settings),
             "model": self._task.model,

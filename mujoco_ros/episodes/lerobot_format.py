@@ -28,7 +28,13 @@ _TASKS_AS_PANDAS = {
     "index_columns": ["task"],
     "column_indexes": [],
     "columns": [
-        {"name": name, "field_name": name, "pandas_type": kind, "numpy_type": dtype, "metadata": None}
+        {
+            "name": name,
+            "field_name": name,
+            "pandas_type": kind,
+            "numpy_type": dtype,
+            "metadata": None,
+        }
         for name, kind, dtype in (("task_index", "int64", "int64"), ("task", "unicode", "object"))
     ],
 }
@@ -158,7 +164,10 @@ class LeRobotWriter:
     def _describe_features(
         self, shown: Demonstration, columns: Mapping[str, NDArray[Any]]
     ) -> dict[str, Any]:
-        names: dict[str, Sequence[str]] = {_STATE: self._scenario.joints, _ACTION: shown.action_names}
+        names: dict[str, Sequence[str]] = {
+            _STATE: self._scenario.joints,
+            _ACTION: shown.action_names,
+        }
         features = {
             name: {"dtype": values.dtype.name, "shape": [values[0].size], "names": names.get(name)}
             for name, values in columns.items()

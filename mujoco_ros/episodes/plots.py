@@ -78,7 +78,7 @@ def plot(name: str, episodes: Sequence[EpisodeResult]) -> str:
     axis.append(f'<path class="grid" d="M{_LEFT} {_HEIGHT - 23}H{_RIGHT}"/>')
     caption = html.escape(name)
     return (
-        f'<figure><figcaption>{caption}</figcaption><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img"'
-        f' aria-label="Outcomes against {caption}">'
+        f'<figure><figcaption>{caption}</figcaption><svg viewBox="0 0 {_WIDTH} {_HEIGHT}"'
+        f' role="img" aria-label="Outcomes against {caption}">'
         f"{''.join((*_rates(shares), *_dots(name, shares), *axis))}</svg></figure>"
     )

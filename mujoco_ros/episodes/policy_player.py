@@ -42,7 +42,9 @@ def _find_class(job: Job) -> Any:
         module = importlib.import_module(source)
     if not inspect.isclass(found := getattr(module, name, None)):
         classes = [known for known, _ in inspect.getmembers(module, inspect.isclass)]
-        raise ConfigError(f"--policy: {source} has no class {name}; it has {nearest(name, classes)}")
+        raise ConfigError(
+            f"--policy: {source} has no class {name}; it has {nearest(name, classes)}"
+        )
     return found
 
 

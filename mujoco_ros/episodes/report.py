@@ -75,7 +75,9 @@ def _table(episodes: Sequence[EpisodeResult], folder: Path) -> str:
         f"<td>{episode.time:g} s</td><td>{_reason(episode)}{_command(episode, folder)}</td></tr>"
         for episode in episodes
     )
-    return f"<table><tr><th>seed</th><th>outcome</th><th>time</th><th>replay</th></tr>{rows}</table>"
+    return (
+        f"<table><tr><th>seed</th><th>outcome</th><th>time</th><th>replay</th></tr>{rows}</table>"
+    )
 
 
 def _failures(episodes: Sequence[EpisodeResult], videos: Mapping[int, Path], folder: Path) -> str:

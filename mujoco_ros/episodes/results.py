@@ -99,7 +99,9 @@ class ResultFolder:
         if not known.exists():
             for name in (RESULTS, REPORT):
                 if (self.path / name).exists():
-                    raise RequestError(f"{self.path / name} would be overwritten; use another --out")
+                    raise RequestError(
+                        f"{self.path / name} would be overwritten; use another --out"
+                    )
             if episodes.is_dir() and any(episodes.glob("[!.]*")):
                 raise RequestError(f"{episodes} is not empty; use another --out")
         episodes.mkdir(parents=True, exist_ok=True)
@@ -119,8 +121,9 @@ class ResultFolder:
         except (TypeError, ValueError):
             raise RequestError(f"{known} is damaged; use another --out") from None
         if changed := [part for part in subject if earlier.get(part) != subject[part]]:
+            parts = " and the ".join(changed)
             raise RequestError(
-                f"{self.path} holds episodes from before a change of the {' and the '.join(changed)};"
+                f"{self.path} holds episodes from before a change of the {parts};"
                 " use another --out, or delete that folder"
             )
 
@@ -130,7 +133,9 @@ class ResultFolder:
     def finished(self, seed: int) -> EpisodeResult | None:
         """One that a power cut has left damaged counts as not played."""
         try:
-            return EpisodeResult.model_validate_json(self.stem(seed).with_suffix(".json").read_bytes())
+            return EpisodeResult.model_validate_json(
+                self.stem(seed).with_suffix(".json").read_bytes()
+            )
         except (FileNotFoundError, ValidationError):
             return None
 

@@ -49,7 +49,9 @@ class Task:
         with env._server.locked() as scene:
             world, rules = scene.sim.world, scene.parts.rules
             if rules.settings is None:
-                raise ConfigError("the config has no `scenario`; add one, with a `success` condition")
+                raise ConfigError(
+                    "the config has no `scenario`; add one, with a `success` condition"
+                )
             sensors = world.names.ids("sensor").items()
             return cls(
                 settings=rules.settings,

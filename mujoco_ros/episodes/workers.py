@@ -20,7 +20,9 @@ from mujoco_ros.errors import StateError
 _START_SECONDS = 600.0  # For the model and the policy to load, beyond the job's patience.
 _EXIT_SECONDS = 5.0
 # Without the working folder on the path, where it could hide a library.
-_PROGRAM = "import sys; sys.path.pop(0); from mujoco_ros.episodes.worker_process import main; main()"
+_PROGRAM = (
+    "import sys; sys.path.pop(0); from mujoco_ros.episodes.worker_process import main; main()"
+)
 # A library's threads would compete with the other workers, and their number can change a sum.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -141,7 +143,9 @@ class LocalWorker:
             raise StateError(f"while loading, the policy {error}\n{process.last_words()}") from None
         for name in found.keys() - {"python"}:
             if found[name] != self._expected[name]:
-                raise StateError(f"a worker has {name} {found[name]}; install {self._expected[name]}")
+                raise StateError(
+                    f"a worker has {name} {found[name]}; install {self._expected[name]}"
+                )
         if model != self._model:
             raise StateError("a worker has read another model: a file has changed, or it lacks one")
 

@@ -42,7 +42,9 @@ def _of_end_effector(world: World, hand: EndEffectorSettings, place: str) -> Act
     _check_joints(world, hand.joints, f"{place}.joints")
     _check_joints(world, hand.gripper, f"{place}.gripper")
     scalar = {joint: name for name, joint in world.names.scalar_joints().items()}
-    carrying = {scalar[joint]: joint for joint in joints_above(world.model, body) if joint in scalar}
+    carrying = {
+        scalar[joint]: joint for joint in joints_above(world.model, body) if joint in scalar
+    }
     for name in hand.joints:
         if name not in carrying:
             valid = ", ".join(carrying) or "none"

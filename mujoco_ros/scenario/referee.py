@@ -15,7 +15,10 @@ class Referee:
     def __init__(self, world: World, scenario: Scenario) -> None:
         self.rate = scenario.settings.control_rate
         self._timeout_ns = round(scenario.settings.timeout * 1e9)
-        endings = {"failure": scenario.failure, "success": scenario.success}  # Failure counts first.
+        endings = {
+            "failure": scenario.failure,
+            "success": scenario.success,
+        }  # Failure counts first.
         self._endings = {outcome: top for outcome, top in endings.items() if top is not None}
         tests = [part for top in self._endings.values() for part in top.walk() if not part.parts]
         self._checks = {test.path: make_check(world, test) for test in tests}

@@ -37,7 +37,9 @@ class Variation:
 
     @property
     def moves_a_body(self) -> bool:
-        return "position" in self.ranges or (self.kind == "body" and bool(POSE & self.ranges.keys()))
+        return "position" in self.ranges or (
+            self.kind == "body" and bool(POSE & self.ranges.keys())
+        )
 
 
 def _candidates(world: World, kind: str) -> Mapping[str, int]:

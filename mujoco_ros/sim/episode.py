@@ -33,7 +33,9 @@ class Score:
 class Episode:
     """The seed, the episode's number under that seed, and its steps: all that noise depends on."""
 
-    def __init__(self, seed: int, number: int = 0, steps: int = 0, score: Score | None = None) -> None:
+    def __init__(
+        self, seed: int, number: int = 0, steps: int = 0, score: Score | None = None
+    ) -> None:
         self.seed = seed
         self.number = number
         self.steps = steps

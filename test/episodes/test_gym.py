@@ -125,7 +125,9 @@ def test_the_hand_reaches_its_pose(panda):
         panda.step([0.4, -0.2, 0.7, 2.8, 0.3, -0.4, 0.01])
     position, (w, *vector), _ = panda.simulation.get_body_state("panda_hand_tcp").pose
     assert position == pytest.approx([0.4, -0.2, 0.7], abs=1e-3)
-    assert Rotation.from_quat([*vector, w]).as_euler("xyz") == pytest.approx([2.8, 0.3, -0.4], abs=2e-3)
+    assert Rotation.from_quat([*vector, w]).as_euler("xyz") == pytest.approx(
+        [2.8, 0.3, -0.4], abs=2e-3
+    )
 
 
 def test_targets_keep_to_the_joints_ranges_and_speeds(panda):

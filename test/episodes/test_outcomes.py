@@ -90,7 +90,10 @@ def test_a_saved_state_and_a_spawn_keep_a_hold_going(track):
 
 
 def test_a_python_condition_beside_the_config(track, write):
-    write("own_rules.py", "def past(model, data):\n    return 1 / int(data.time < 2) and data.qpos[0] > 1.495")
+    write(
+        "own_rules.py",
+        "def past(model, data):\n    return 1 / int(data.time < 2) and data.qpos[0] > 1.495",
+    )
     assert ending(track("success: {python: 'own_rules:past'}")) == ("success", 1.5)
     env = track("success: {python: 'own_rules:past', hold: 1}")
     assert ending(env)[0] == "error"
@@ -99,7 +102,10 @@ def test_a_python_condition_beside_the_config(track, write):
 
 def test_a_later_condition_replaces_an_earlier_one_but_a_hold_adds_to_it(track):
     written = "success: {inside: [puck, tunnel], hold: 0.2}"
-    assert ending(track(written, scenario={"success": {"inside": "puck gate"}})) == ("success", 0.91)
+    assert ending(track(written, scenario={"success": {"inside": "puck gate"}})) == (
+        "success",
+        0.91,
+    )
     assert ending(track(written, **{"scenario.success.hold": "0.1"})) == ("success", 1.81)
 
 
@@ -116,8 +122,14 @@ def test_judging_changes_no_trajectory(track, make_env, write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("success: {inside: [puk, gate]}", "inside: no such body or site 'puk'; the model has puck"),
-        ("failure: {any: [{at_rest: ball}, {joint: [trak, 0, 1]}]}", r"any\.2\.joint: no such joint"),
+        (
+            "success: {inside: [puk, gate]}",
+            "inside: no such body or site 'puk'; the model has puck",
+        ),
+        (
+            "failure: {any: [{at_rest: ball}, {joint: [trak, 0, 1]}]}",
+            r"any\.2\.joint: no such joint",
+        ),
         ("success: {insde: [puck, gate]}", "insde: no such condition; there are inside"),
         ("success: {near: [puck, gate]}", r"needs \[a, b, metres\]"),
         ("success: {near: [puck, gate, 0,5]}", r"needs \[a, b, metres\]"),

@@ -76,7 +76,9 @@ def test_each_drawn_value_is_in_the_model(table):
         assert cube.xpos.tolist() == [drawn["body.cube_b.x"], drawn["body.cube_b.y"], 0.02]
         assert math.atan2(cube.xmat[3], cube.xmat[0]) == pytest.approx(drawn["body.cube_b.yaw"])
         assert model.body("cube_b").mass == drawn["body.cube_b.mass"]
-        assert model.body("cube_b").inertia == pytest.approx(drawn["body.cube_b.mass"] * 0.04**2 / 6)
+        assert model.body("cube_b").inertia == pytest.approx(
+            drawn["body.cube_b.mass"] * 0.04**2 / 6
+        )
         assert data.body("post").xpos.tolist() == [0.3, drawn["body.post.y"], 0]
         assert data.body("marker").xpos.tolist() == [1, 1, drawn["body.marker.z"]]
         assert can == pytest.approx([math.pi / 2, 0, drawn["body.can.yaw"]])
@@ -125,7 +127,10 @@ def test_values_are_uniform_and_do_not_depend_on_other_entries(table):
         ([CUBES], ["cube_a", "cube_b", "cube_c"]),
         ([{"body": "cube_a", "x": [0.2, 0.4]}], ["cube_a", "post"]),
         ([{"body": "post", "x": 0, "y": [0.35, 0.45]}], ["post", "bin"]),
-        ([{"body": "cube_a", "x": -0.3}, {"joint": "elbow", "position": [-0.3, 0.3]}], ["cube_a", "arm"]),
+        (
+            [{"body": "cube_a", "x": -0.3}, {"joint": "elbow", "position": [-0.3, 0.3]}],
+            ["cube_a", "arm"],
+        ),
     ],
     ids=["each other", "an obstacle", "both fixed", "a robot"],
 )
@@ -153,7 +158,9 @@ def test_a_reset_that_finds_no_room_changes_nothing(table):
     env.spawn({"box": "0.3 0.3 0.3", "model": {"pose": "0.55 0 0.15"}}, "crate")
     env.step(5)
     before = env.save_state()
-    with pytest.raises(RequestError, match="entry 1: after 500 draws, 'cube_a' still starts within 'crate'"):
+    with pytest.raises(
+        RequestError, match="entry 1: after 500 draws, 'cube_a' still starts within 'crate'"
+    ):
         env.reset(seed=1)
     assert env.save_state() == before
 

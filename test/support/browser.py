@@ -63,6 +63,13 @@ class Browser:
             return np.zeros((1, 1, 3), np.uint8)
         return np.array(Image.open(io.BytesIO(base64.b64decode(shot["data"]))).convert("RGB"))
 
+    def evaluate(self, script):
+        """The value of a JavaScript expression, or of the promise that it gives."""
+        answer = self._call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
+        )
+        return answer and answer["result"].get("value")
+
     def press_space(self):
         """The page reads the keyboard once a frame, so the key is held for a while."""
         for kind in ("keyDown", "keyUp"):

@@ -6,6 +6,7 @@ import sys
 
 import yaml
 
+HOSTILE = 'reach </title><img src=x onerror="document.title=1"> & \N{SNOWMAN}'
 SLIDER = """
 <mujoco>
   <option timestep="0.01" integrator="implicitfast"/>
@@ -74,3 +75,18 @@ def mujoco_ros(*arguments, cwd=None):
 
 def results_in(folder):
     return json.loads((folder / "results.json").read_text())
+
+
+def courses(folder):
+    """What must not depend on who played an episode: its result, and each of its actions."""
+    return [
+        (
+            one["seed"],
+            one["outcome"],
+            one["time"],
+            one["drawn"],
+            (folder / one["actions"]).read_bytes(),
+        )
+        for one in results_in(folder)["episodes"]
+        if one["outcome"] != "error"
+    ]
