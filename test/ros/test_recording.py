@@ -1,5 +1,6 @@
 """Recordings of a server on ROS, and playing them back to ROS."""
 
+import signal
 import sys
 
 import numpy as np
@@ -41,7 +42,7 @@ def test_a_free_run_with_a_goal_replays_and_holds_its_topics(serve, tmp_path):
         realtime=4,
     )
     client.ok(srv.SetPause, "set_pause", paused=False)
-    name = "/joint_trajectory_controller/follow_joint_trajectory"
+    name = "/joint_trajectory/follow_joint_trajectory"
     goal = client.goal(FollowJointTrajectory, name, trajectory=trajectory(["shoulder"], [-0.5]))
     client.outcome(goal)
     client.ok(srv.SetPause, "set_pause", paused=True)
@@ -51,7 +52,7 @@ def test_a_free_run_with_a_goal_replays_and_holds_its_topics(serve, tmp_path):
     inputs = []
     replay = replayed(file, on_input=inputs.append)
     assert replay.difference is None
-    assert replay.world.data.qpos[0] == last.joint_state.position[0]
+    assert replay.world.data.qpos[0] == last.joints.position[0]
     (goal,) = [given for given in inputs if given["kind"] == "goal"]
     assert goal["payload"][1]["trajectory"]["points"][0]["positions"] == [-0.5]
     read = read_bag(file)
@@ -66,7 +67,9 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     file = tmp_path / "part.mcap"
     client = serve(ZOO, cam_config={"eye": {"quality": "fast"}})
     client.step(50)
-    client.ok(srv.StartRecording, "start_recording", path=str(file), topics=["/tf_static", "*/accel"])
+    client.ok(
+        srv.StartRecording, "start_recording", path=str(file), topics=["/tf_static", "*/accel"]
+    )
     client.step(200)
     client.ok(srv.AdminRequest, "stop_recording")
     assert not client.call(srv.StartRecording, "start_recording", path=str(file)).success
@@ -77,18 +80,23 @@ def test_the_services_record_a_part_which_then_plays_to_ros(serve, connect, laun
     listener = connect()
     (tmp_path / "boom").mkdir()
     (tmp_path / "boom/__init__.py").write_text("raise SystemExit('the named module ran')")
-    forged = forge(file, tmp_path / "forged.mcap", schema=lambda name: name.replace("tf2_msgs", "boom"))
+    forged = forge(
+        file, tmp_path / "forged.mcap", schema=lambda name: name.replace("tf2_msgs", "boom")
+    )
     command = [sys.executable, "-m", "mujoco_ros", "replay", forged, "--publish", "--loop"]
     player = launch(listener, command)
+    listener.until(lambda: "loaded" in player.output, 120)
     states = listener.subscribe(JointState, "/joint_states")
     images = listener.subscribe(Image, IMAGE)
     listener.subscribe(TFMessage, "/tf")
     listener.subscribe(Vector3Stamped, sensor)
-    assert player.stop() == 0
+    listener.until(lambda: stamp(images[-1]) > 0 and stamp(states[-1]) > 0)
+    player.process.send_signal(signal.SIGINT)
+    assert player.wait() == 0
     assert "the named module ran" not in player.output
     with Replay(file) as replay:
-        replay.advance((stamp(images[0]) - replay.time_ns) // 2_000_000)
-        assert np.array_equal(pixels(images[0]), replay.draw("eye"))
+        replay.advance((stamp(images[-1]) - replay.time_ns) // 2_000_000)
+        assert np.array_equal(pixels(images[-1]), replay.draw("eye"))
     with Replay(file) as replay:
-        replay.advance((stamp(states[0]) - replay.time_ns) // 2_000_000)
-        assert list(states[0].position) == replay.positions(states[0].name).tolist()
+        replay.advance((stamp(states[-1]) - replay.time_ns) // 2_000_000)
+        assert list(states[-1].position) == replay.positions(states[-1].name).tolist()
