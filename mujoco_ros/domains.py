@@ -10,6 +10,8 @@ from pathlib import Path
 
 from mujoco_ros.errors import StateError
 
+# With these, discovery would leave this machine whatever its range.
+TO_OTHER_MACHINES = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 _DOMAINS = range(1, 100)  # 0 is everybody's default, and higher ones run into ephemeral ports.
 # How DDS maps a domain to UDP ports.
 _FIRST_PORT = 7400

@@ -7,7 +7,7 @@ from pathlib import Path
 from mujoco_ros.episodes.job import EpisodeResult
 from mujoco_ros.episodes.progress import Progress
 from mujoco_ros.episodes.results import Results
-from mujoco_ros.errors import MujocoRosError
+from mujoco_ros.errors import MujocoRosError, RequestError
 from mujoco_ros.recording.replay import Replay
 from mujoco_ros.recording.video import VideoFile
 
@@ -20,7 +20,9 @@ _log = logging.getLogger("mujoco_ros")
 def _draw(episode: EpisodeResult, recording: Path, cameras: list[str], target: Path) -> None:
     rate = min(_FPS, _MOST_FRAMES / episode.time) if episode.time else _FPS
     with Replay(recording) as replay, VideoFile(target, fps=_FPS) as video:
-        camera = next(iter(cameras or replay.cameras), "")
+        if not replay.cameras:
+            raise RequestError("the model has no camera; add one in model.cameras")
+        camera = (cameras or replay.cameras)[0]
         for _ in itertools.islice(replay.at_rate(rate), _MOST_FRAMES + 1):
             video.add(replay.draw(camera, *_SIZE))
             if episode.time and replay.elapsed_ns >= episode.time * 1e9:

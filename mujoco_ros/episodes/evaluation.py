@@ -5,6 +5,7 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mujoco_ros.config import paths
@@ -92,7 +93,10 @@ class Evaluation:
             counts[result.outcome] += 1
             progress.advance(", ".join(f"{count} {name}" for name, count in counts.most_common()))
 
-        with pool(self._job, self._task.model, len(missing)) as workers, progress:
+        job = self._job
+        if job.policy:  # A ROS program could look through that camera.
+            job = replace(job, settings=self._task.overview | job.settings)
+        with pool(job, self._task.model, len(missing)) as workers, progress:
             Batch(missing, self.folder.stem, keep).run(workers)
 
     def write_results(self) -> Results | None:

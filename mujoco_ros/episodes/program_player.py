@@ -10,8 +10,9 @@ from pathlib import Path
 
 from mujoco_ros.config import layers
 from mujoco_ros.core.operations.outcomes import Outcome
+from mujoco_ros.domains import TO_OTHER_MACHINES, own_domain
 from mujoco_ros.env import MujocoEnv
-from mujoco_ros.episodes import domains, sessions
+from mujoco_ros.episodes import sessions
 from mujoco_ros.episodes.job import RECORDING, EpisodeResult, Job
 from mujoco_ros.episodes.player import Reporter, result_of
 from mujoco_ros.episodes.task import Task, load_to_look, scorers_sources, unrecorded
@@ -105,8 +106,10 @@ class ProgramPlayer:
             self.model = Task.of(env).model
         self._sources = replace(sources, defaults=layers.default_plugins())
         self._load_seconds = sources.read().settings.load_timeout
-        domains.stay_on_this_machine()
-        transport.prepare_embedded_runtime()
+        transport.require_ros()
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        for name in TO_OTHER_MACHINES:
+            os.environ.pop(name, None)
         self._variables = dict(os.environ)  # The program's, which lack the server's DDS profile.
         transport.choose_fast_dds_profile()
         sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
@@ -115,8 +118,9 @@ class ProgramPlayer:
         secret = secrets.token_hex()
         closed = {"eval_mode": True, "admin_hash": secret, "admin_hash_file": ""}
         self._reporter.expect(self._load_seconds + self._job.patience)
-        with domains.own_domain(self._variables.get("ROS_DOMAIN_ID", "0")) as domain:
-            os.environ.update(domain)
+        os.environ["ROS_DOMAIN_ID"] = self._variables.get("ROS_DOMAIN_ID", "0")  # To be avoided.
+        with own_domain() as number:
+            os.environ.update(domain := {"ROS_DOMAIN_ID": str(number)})
             with MujocoEnv(config=self._sources.with_overrides(closed), ros=True) as env:
                 env.reset(seed=seed, admin_hash=secret)
                 self._reporter.begin(env.get_outcome(admin_hash=secret).drawn)

@@ -89,8 +89,8 @@ def _failures(episodes: Sequence[EpisodeResult], videos: Mapping[int, Path], fol
     others = f"<details open><summary>{len(rest)} without a video</summary>"
     others += f"{_table(rest, folder)}</details>"
     return (
-        "<h2>Episodes that did not succeed</h2><p>Add <code>--viewer web</code> to a command to"
-        " watch it from any side, or <code>--video CAMERA=out.mp4</code> for a video.</p>"
+        "<h2>Episodes that did not succeed</h2><p>Add <code>--publish</code> to a command to"
+        " watch it in a viewer, or <code>--video CAMERA=out.mp4</code> for a video.</p>"
         f'<div class="cards">{cards}</div>{others if rest else ""}'
     )
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mujoco_ros.config.config import ConfigArgument, Sources
 from mujoco_ros.config.scenario import ScenarioSettings
 from mujoco_ros.core.scene import Scene
@@ -12,6 +14,7 @@ from mujoco_ros.scenario.actions import ActionNames
 from mujoco_ros.sim.saved import identity
 
 _RGB = 1
+_TOWARDS_OVERVIEW = np.array([0.9, -1.1, 0.7])
 
 
 def scorers_sources(config: ConfigArgument | Sources) -> Sources:
@@ -33,7 +36,8 @@ class Task:
     """Without a `scenario.action`, `action` has the robot's joints, and `controls` is None.
 
     `cameras` has the height and width of each that gives colour, and `sensors` each one's size.
-    `model` is a digest that tells this model from others.
+    `model` is a digest that tells this model from others. `overview` has the settings that would
+    give a camera to a model that has none.
     """
 
     settings: ScenarioSettings
@@ -43,6 +47,7 @@ class Task:
     sensors: dict[str, int]
     step_ns: int
     model: str
+    overview: dict[str, str]
 
     @classmethod
     def of(cls, env: MujocoEnv) -> "Task":
@@ -61,6 +66,7 @@ class Task:
                 sensors={name: int(world.model.sensor_dim[index]) for name, index in sensors},
                 step_ns=scene.sim.step_ns,
                 model=identity.structure(world),
+                overview=_overview(scene),
             )
 
     def require_controls(self) -> Controls:
@@ -79,6 +85,15 @@ def _colour_cameras(scene: Scene, settings: ScenarioSettings) -> dict[str, tuple
         for name, camera in cameras.items()
         if camera.stream_type & _RGB
     }
+
+
+def _overview(scene: Scene) -> dict[str, str]:
+    model = scene.sim.world.model
+    if scene.cameras.settings or scene.parts.description is None:
+        return {}
+    centre = model.stat.center
+    points = {"pose": centre + model.stat.extent * _TOWARDS_OVERVIEW, "look_at": centre}
+    return {f"model.cameras.overview.{key}": str(point.tolist()) for key, point in points.items()}
 
 
 def _controls(scene: Scene, period: float) -> Controls | None:

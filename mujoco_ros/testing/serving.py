@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from mujoco_ros.arguments import split_arguments
-from mujoco_ros.domains import own_domain
+from mujoco_ros.domains import TO_OTHER_MACHINES, own_domain
 from mujoco_ros.errors import MujocoRosError, StateError
 from mujoco_ros.ros import transport
 
@@ -25,8 +25,6 @@ _START_SECONDS = 360.0  # More than the default `load_timeout`, whose message sa
 _STOP_SECONDS = 15.0
 _LINES_OF_LOG = 10
 _PR_SET_PDEATHSIG = 1
-# With these, discovery would leave this machine whatever its range.
-_OTHER_MACHINES = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 _INFO_SERVICE = "/get_sim_info"
 
 
@@ -114,7 +112,7 @@ def serve(
         monkeypatch.setenv("ROS_DOMAIN_ID", str(cleanup.enter_context(own_domain())))
         monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
         monkeypatch.setenv("ROS_LOG_DIR", str(scratch / "ros_log"))
-        for name in _OTHER_MACHINES:
+        for name in TO_OTHER_MACHINES:
             monkeypatch.delenv(name, raising=False)
         try:
             client = _start(arguments, folder, scratch / "mujoco_server.log", cleanup)

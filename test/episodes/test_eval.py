@@ -1,15 +1,27 @@
 """`mujoco-ros eval` with a Python policy, and its report."""
 
+import re
 import shlex
 import signal
 import subprocess
 import sys
 
+import av
 import psutil
 import pytest
+import yaml
 from scipy.stats import binomtest
 from support.browser import Browser
-from support.scenarios import HOSTILE, POLICY, command, courses, mujoco_ros, results_in, write_reach
+from support.scenarios import (
+    HOSTILE,
+    POLICY,
+    SLIDER,
+    command,
+    courses,
+    mujoco_ros,
+    results_in,
+    write_reach,
+)
 from support.waiting import wait_until
 
 from mujoco_ros import MujocoEnv
@@ -163,6 +175,16 @@ def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "mink", None)
     assert main(["eval", "a.yaml", "--policy", "p.py:P", "--out", "out"]) == 2
     assert "needs the `eval` extra: pip install mink" in capsys.readouterr().err
+
+
+def test_a_model_without_a_camera_still_gets_videos(tmp_path, monkeypatch):
+    config = write_reach(tmp_path, cameras=[], timeout=0.1)
+    config.write_text(yaml.safe_dump({**yaml.safe_load(config.read_text()), "cam_config": {}}))
+    (tmp_path / "slider.xml").write_text(re.sub("<camera.*", "", SLIDER))
+    monkeypatch.chdir(tmp_path)
+    assert main(shlex.split("eval reach.yaml --policy policy:Policy --seeds 0 --out out")) == 0
+    with av.open(tmp_path / "out/episodes/0.mp4") as video:
+        assert (next(video.decode()).to_ndarray(format="rgb24")[..., 0] > 200).any()  # The slider.
 
 
 def test_a_scenario_env_records_if_its_config_says_so(tmp_path):

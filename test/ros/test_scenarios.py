@@ -26,7 +26,7 @@ def call(kind, name, **fields):
     rclpy.spin_until_future_complete(node, future)
     return future.result()
 
-print(os.environ["ROS_DOMAIN_ID"], call(srv.GetOutcome, "get_outcome").success, flush=True)
+print("seen:", os.environ["ROS_DOMAIN_ID"], call(srv.GetOutcome, "get_outcome").success, flush=True)
 if sys.argv[1] == "free":
     publisher = node.create_publisher(msg.JointCommand, "/mujoco_server/joint_command", 1)
     node.create_timer(0.05, lambda: publisher.publish(msg.JointCommand(name=["rail"], position=[-0.8])))
@@ -90,14 +90,18 @@ def test_a_program_in_lockstep_gets_a_closed_server_of_its_own(tmp_path):
         tmp_path, str((near + far) / 2), "eval_allow_step:=true", "--seeds", "0-1", "--workers", 2
     )
     good, bad = sorted(episodes, key=lambda episode: episode["seed"] != expected.seed)
-    notes = [(tmp_path / "out" / episode["log"]).read_text().splitlines() for episode in episodes]
+    notes = [
+        (tmp_path / "out" / episode["log"]).read_text().split("seen:")[1].split()
+        for episode in episodes
+    ]
     assert (good["outcome"], good["time"], good["drawn"]) == (
         "success",
         expected.time,
         expected.drawn,
     )
     assert (bad["outcome"], bad["reason"]) == ("error", "the program exited with status 3")
-    assert all(any(line.endswith(" False") for line in lines) for lines in notes)
+    assert [note[1] for note in notes] == ["False", "False"]
+    assert "0" not in [note[0] for note in notes]
 
     assert main(["export", str(tmp_path / "out"), "--out", str(tmp_path / "data")]) == 0
     rows = pq.read_table(tmp_path / "data/data/chunk-000/file-000.parquet").to_pydict()
@@ -109,10 +113,3 @@ def test_a_program_that_runs_freely_is_scored_and_then_ended(tmp_path):
     (episode,) = evaluate(tmp_path, "free", "--seeds", 0)
     assert episode["outcome"] == "failure"
     assert main(["replay", str(tmp_path / "out" / episode["recording"])]) == 0
-
-
-def test_workers_that_run_at_once_get_different_domains():
-    from mujoco_ros.episodes.domains import own_domain
-
-    with own_domain("215") as first, own_domain("215") as second:
-        assert len({"215", first["ROS_DOMAIN_ID"], second["ROS_DOMAIN_ID"]}) == 3
