@@ -121,7 +121,7 @@ def ray_pool(
     own_cluster = {"include_dashboard": False} if address == "local" else {}
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **own_cluster)
-    except (ConnectionError, ValueError) as error:
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise StateError(f"--ray {address}: {error}") from None
     try:
         count = count or max(1, int(ray.cluster_resources().get("CPU", 1)))

@@ -56,7 +56,7 @@ def _commands(replay: Replay, scenario: ScenarioSummary, state: Floats) -> dict[
     if not scenario.actuators:
         targets = replay.targets(scenario.joints)
         return dict(zip(scenario.joints, np.where(np.isnan(targets), state, targets), strict=True))
-    commands = {}
+    commands: dict[str, float] = {}
     for name in scenario.actuators:
         replay.world.names.find("actuator", name)
         own = replay.world.data.ctrl[control_addresses(replay.world.model, name)]

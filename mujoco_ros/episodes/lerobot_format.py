@@ -168,7 +168,7 @@ class LeRobotWriter:
             _STATE: self._scenario.joints,
             _ACTION: shown.action_names,
         }
-        features = {
+        features: dict[str, Any] = {
             name: {"dtype": values.dtype.name, "shape": [values[0].size], "names": names.get(name)}
             for name, values in columns.items()
         }

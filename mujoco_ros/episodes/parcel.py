@@ -51,7 +51,8 @@ class Parcel:
     def of(cls, job: Job, included: Sequence[Path]) -> "Parcel":
         """`included` are more files and folders, which nothing names."""
         model = Sources.from_argument(job.config_argument).read().settings.model
-        found, names = NamedFiles(model.package_paths), {}
+        found = NamedFiles(model.package_paths)
+        names: dict[str, Path] = {}
         configs = [name.strip() for name in job.config.split(",")]
         words = shlex.split(job.command)
         for name in (*configs, *job.settings.values(), job.policy_file or job.policy, *words):

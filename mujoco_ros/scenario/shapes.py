@@ -24,7 +24,7 @@ def subtree(model: mujoco.MjModel, body: int) -> Mask:
 def rigid_geoms(model: mujoco.MjModel, body: int) -> NDArray[np.intp]:
     """Those of a body and of the bodies that are fixed to it."""
     rigid = subtree(model, body) & (model.body_weldid == model.body_weldid[body])
-    return rigid[model.geom_bodyid].nonzero()[0]
+    return np.flatnonzero(rigid[model.geom_bodyid])
 
 
 def in_box_of(

@@ -7,6 +7,7 @@ It must be started under ISOLATED: Ray then has nothing but loopback, and ends w
 
 import fcntl
 import os
+import secrets
 import socket
 import struct
 import subprocess
@@ -19,6 +20,8 @@ ISOLATED = ["unshare", "--map-root-user", "--net", *OWN_PROCESSES]
 ADDRESS = "127.0.0.1:6379"
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 VARIABLES = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(),
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Makes it call this machine 127.0.0.1.
     "RAY_enable_worker_prestart": "0",
