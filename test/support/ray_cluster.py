@@ -16,14 +16,13 @@ import time
 from pathlib import Path
 
 OWN_PROCESSES = ["--pid", "--fork", "--kill-child", "--mount-proc"]
-ISOLATED = ["unshare", "--map-root-user", "--net", *OWN_PROCESSES]
+ISOLATED = ["unshare", "--map-root-user", "--net", "--uts", *OWN_PROCESSES]
 ADDRESS = "127.0.0.1:6379"
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 VARIABLES = {
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(),
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Makes it call this machine 127.0.0.1.
     "RAY_enable_worker_prestart": "0",
     "RAY_health_check_period_ms": "500",
     "RAY_TMPDIR": "/dev/shm",
@@ -48,6 +47,7 @@ def main(folder, signal_file, *command):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Ray must not reach a network"
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sh22x", b"lo", IFF_UP))
+    socket.sethostname("localhost")  # Without a route, Ray takes its address from this name.
     subprocess.run(["mount", "-t", "tmpfs", "none", "/dev/shm"], check=True)
     os.environ.update(VARIABLES)
     head = start_node("head", folder, [], "--head", "--include-dashboard=false")
