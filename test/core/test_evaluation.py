@@ -28,6 +28,7 @@ CLOSED = {
     **dict.fromkeys(["step", "step_and_observe", "save_state"], lambda env, tmp: []),
 }
 CLOSED_IN_OTHER_TESTS = {"set_pending_runtime_options", "start_recording", "stop_recording"}
+CLOSED_IN_OTHER_TESTS |= {"get_outcome"}
 OPEN = {"shutdown", "locked", "camera", "get_gravity", "get_plugin_stats"}
 
 

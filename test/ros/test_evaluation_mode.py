@@ -104,6 +104,7 @@ def test_every_way_in_has_a_declared_class(embedded, eval_mode):
             "set_parameters_atomically",
             "start_recording",
             "stop_recording",
+            "get_outcome",
         }
         assert "/mujoco_server/declared" in declared
         assert not [
