@@ -56,7 +56,8 @@ class Interfaces:
         self._log = context.logger
         self._commands = {**declared.commands, **config.command_interfaces}
         self._states = {**declared.states, **config.state_interfaces}
-        self._followers = set(declared.followers) - set(config.command_interfaces)
+        self._by_the_file = declared.commands.keys() - config.command_interfaces.keys()
+        self._followers = self._by_the_file & set(declared.followers)
         self._states_of_others = set().union(*declared.states.values()) or set(FIELDS)
         self._warned_of: set[tuple[str, str]] = set()
 
@@ -79,9 +80,10 @@ class Interfaces:
             if array := getattr(message, interface):
                 owners = self._owners(names, interface, len(array))
                 for joint, value in zip(owners, array, strict=True):
-                    if not math.isnan(value) and self._takes(joint, interface):
+                    if not math.isnan(value):
                         values.setdefault(joint, {})[interface] = value
-        return values
+        taken = {joint: self._taken(joint, parts) for joint, parts in values.items()}
+        return {joint: parts for joint, parts in taken.items() if parts}
 
     def _owners(self, names: Sequence[str], interface: str, count: int) -> Sequence[str]:
         """The hardware lists every joint, but gives values only for those with that interface.
@@ -98,13 +100,18 @@ class Interfaces:
             " in the hardware's <ros2_control> block"
         )
 
-    def _takes(self, joint: str, interface: str) -> bool:
-        if interface in self._commands.get(joint, FIELDS):
-            return joint not in self._followers
-        if (joint, interface) not in self._warned_of:
-            self._warned_of.add((joint, interface))
-            self._log.warning(
-                f"joint '{joint}' has no command interface for its {interface}, so those values are"
-                f" ignored; to use them, list it in command_interfaces.{joint}"
-            )
-        return False
+    def _taken(self, joint: str, parts: dict[str, float]) -> dict[str, float]:
+        """A command that has none of the file's interfaces is not its hardware's, and acts."""
+        own = self._commands.get(joint, FIELDS)
+        if joint in self._followers:
+            return {}
+        if own and joint in self._by_the_file and parts.keys().isdisjoint(own):
+            return parts
+        for interface in parts.keys() - own:
+            if (joint, interface) not in self._warned_of:
+                self._warned_of.add((joint, interface))
+                self._log.warning(
+                    f"joint '{joint}' has no command interface for its {interface}, so those values"
+                    f" are ignored; to use them, list it in command_interfaces.{joint}"
+                )
+        return {interface: value for interface, value in parts.items() if interface in own}

@@ -137,8 +137,9 @@ class Lockstep:
         return (
             f"no command has come on {commands} within {config.lockstep_timeout:g} s of the state"
             f" on {states}, so the simulation is paused. Resume to wait again, raise"
-            " lockstep_timeout, or set lockstep to false. ros2_control's hardware answers every"
-            " state only with a trigger_joint_command_threshold of -1"
+            " lockstep_timeout, or set lockstep to false. A controller manager answers every state"
+            " only if rate and clock_rate are its update_rate, and its hardware has a"
+            " trigger_joint_command_threshold of -1"
         )
 
     def _take_set_aside(self, apply: Callable[[], None]) -> None:

@@ -164,7 +164,7 @@ class JointControl(RebindingPlugin):
             self._driven -= sent.keys()
             return
         self._command_values(meant)
-        self._driven |= meant.keys()
+        self._driven |= sent.keys()
         if len(meant) < len(sent) and not self._has_told_of_repeats:
             self._has_told_of_repeats = True
             self.context.logger.info(
@@ -173,11 +173,13 @@ class JointControl(RebindingPlugin):
             )
 
     def _is_from_hardware(self, message: Any) -> bool:
-        """Any other sender means all that it sends."""
+        """Any other sender means all that it sends. In lockstep, a wrong guess that it does not
+        would keep its runs from repeating."""
+        if self._manager.is_found or self.config.lockstep:
+            return self._manager.is_found
         has_wall_time = message.header.stamp.sec > _WALL_TIME_SECONDS
-        if self._manager.is_found or (has_wall_time and self._repeats.has_repeated):
-            return True
-        return self._interfaces.declares_commands(message.name) and not self.config.lockstep
+        is_alike = has_wall_time and self._repeats.has_repeated
+        return is_alike or self._interfaces.declares_commands(message.name)
 
     def _command_values(self, values: Values) -> None:
         targets, stops = {}, {}

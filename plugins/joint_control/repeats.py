@@ -15,11 +15,10 @@ _UNSENT = 1e-4
 def _in_use(before: set[str], changed: set[str], values: dict[str, float]) -> set[str]:
     """Which of one joint's interfaces count, after a message in which some have changed."""
     before = before & values.keys()
-    if "position" in before and changed == {"velocity"}:
-        # The position stands still. That fits a velocity of zero, and no other.
-        return (before - {"position"}) | changed if values["velocity"] else before
     if changed - before:
         return changed
+    if changed == {"velocity"} and values["velocity"]:
+        return before - {"position"}  # One that stands still fits only a velocity of zero.
     return before or set(values)
 
 

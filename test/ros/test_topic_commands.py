@@ -100,6 +100,14 @@ def test_without_a_block_only_the_hardwares_repeats_are_ignored_after_a_reset(ha
     assert position_of(client, "j") == pytest.approx(0, abs=0.02)
 
 
+def test_another_sender_may_use_an_interface_that_the_block_lacks(hardware, capfd):
+    _, client, send = hardware(robot())
+    send(JointState(name=["turn", "idle"], velocity=[0.5, 0.5]))
+    assert position_of(client, "turn") == pytest.approx(0.5, abs=0.01)
+    assert position_of(client, "idle") == pytest.approx(0, abs=1e-4)
+    assert "joint 'idle' has no command interface for its velocity" in capfd.readouterr().err
+
+
 def test_commands_that_outrun_the_states_are_warned_of(hardware, capfd):
     _, _, send = hardware(ZOO, MujocoPlugins=[{"type": "joint_control", "rate": 10}])
     for _ in range(12):
@@ -129,6 +137,12 @@ def test_a_command_that_the_hardware_kept_back_is_outdated_too():
     repeats.take({})
     repeats.outdate({"arm": {"position": 0.5}})
     assert repeats.take({"arm": {"position": 0.500001}}) == {}
+
+
+def test_a_first_velocity_of_zero_ends_a_move_to_a_position():
+    repeats = Repeats()
+    repeats.take({"arm": {"position": 1.5}})
+    assert repeats.take({"arm": {"position": 1.5, "velocity": 0.0}}) == {"arm": {"velocity": 0.0}}
 
 
 def test_a_trajectorys_position_and_velocity_act_together():
