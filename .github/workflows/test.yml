@@ -12,6 +12,7 @@ jobs:
         run: >
           apt-get update && apt-get install -y ros-jazzy-control-msgs ros-jazzy-simulation-interfaces
           ros-jazzy-ros2-control ros-jazzy-ros2-controllers ros-jazzy-parallel-gripper-controller
+          ros-jazzy-joint-state-topic-hardware-interface
       - name: Test
         shell: bash
         run: source /opt/ros/jazzy/setup.bash && ./dev test
