@@ -55,6 +55,7 @@ def shared_data() -> list[tuple[str, list[str]]]:
         ("share/mujoco_ros", ["package.xml"]),
         ("share/mujoco_ros/launch", ["launch/sim.launch.py"]),
         ("lib/mujoco_ros", ["launch/mujoco_node"]),
+        ("share/mujoco_ros/examples", ["examples/pick_and_place.py"]),
     ]
     for top in ("assets", "config"):
         for folder, files in files_under(ROOT / top, ROOT).items():
@@ -111,7 +112,7 @@ setup(
         *plugin_packages,
     ],
     package_dir={"mujoco_ros_plugins": "plugins"},
-    package_data={"mujoco_ros": ["py.typed", "*.pyi", "ros/*.xml"]},
+    package_data={"mujoco_ros": ["py.typed", "*.pyi", "ros/*.xml", "episodes/*.css"]},
     data_files=shared_data(),
     ext_modules=[Extension(f"mujoco_ros.{name}", []) for name in MODULES],
     cmdclass={"build_ext": BuildWithCMake},
@@ -126,6 +127,10 @@ setup(
     ],
     extras_require={
         "concave": ["coacd>=1.0.14", "scipy"],
+        "eval": ["av", "gymnasium>=1.1", "mcap>=1.6", "mink>=1.3", "rich"],
+        "gym": ["gymnasium>=1.1", "mink>=1.3"],
+        "lerobot": ["av", "mcap>=1.6", "pyarrow", "rich"],
+        "ray": ["ray"],
         "recording": ["av", "mcap>=1.6"],
         "ros": build_backend.embedded_runtime(),
         "urdf": ["pillow", "pycollada", "trimesh", "xacro"],

@@ -15,6 +15,7 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 
 def main() -> None:
     import cameras
+    import evaluation
     import fleet
     import footprint
     import latency
@@ -29,6 +30,7 @@ def main() -> None:
     measures += [user_paths.policy, user_paths.following, user_paths.edits]
     measures += [physics.rover]
     measures += [recording.recording]
+    measures += [recording.recording, evaluation.evaluation]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -14,10 +14,12 @@ usage: mujoco-ros run [name:=value ...] [--ros-args ...]   start the server
        mujoco-ros check FILE [name:=value ...] [--json]    check a model, and a config against it
        mujoco-ros spawn FILE --name N [--namespace NS]     add an entity to a running server
        mujoco-ros replay FILE [--video CAMERA=out.mp4]     simulate a recorded run again
+       mujoco-ros eval CONFIG --policy P --out DIR         score a policy over many seeds
+       mujoco-ros export DIR --out DATASET                 turn its episodes into a data set
        mujoco-ros profile FILE [--fields] [--json]         show where a step's time goes
        mujoco-ros doctor                                   show what works here, and what to mend
 """
-_COMMANDS = ("run", "wait", "check", "spawn", "replay", "profile", "doctor")
+_COMMANDS = ("run", "wait", "check", "spawn", "replay", "eval", "export", "profile", "doctor")
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -28,7 +28,9 @@ def test_the_python_prompt():
 
 
 def test_the_commands(connect, launch, tmp_path):
-    steps = re.findall(r"^\$ \./dev (.*)\n((?:[^$].*\n)*)", "".join(blocks("console")), re.MULTILINE)
+    steps = re.findall(
+        r"^\$ \./dev (.*)\n((?:[^$].*\n)*)", "".join(blocks("console")), re.MULTILINE
+    )
     assert len(steps) == 4
     client = connect()
     for typed, shown in steps:
