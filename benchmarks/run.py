@@ -27,9 +27,7 @@ def main() -> None:
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
-    measures += [user_paths.policy, user_paths.following, user_paths.edits]
-    measures += [physics.rover]
-    measures += [recording.recording]
+    measures += [user_paths.policy, user_paths.following, user_paths.edits, physics.rover]
     measures += [recording.recording, evaluation.evaluation]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)

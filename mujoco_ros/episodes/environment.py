@@ -139,6 +139,7 @@ class ScenarioEnv(gymnasium.Env[Observed, Floats]):
         return self.simulation.camera(name).copy_rgb()
 
     def close(self) -> None:
+        """Ends its simulation."""
         self._is_closed = True
         if self._simulation is not None:
             self._simulation.shutdown()
