@@ -24,12 +24,19 @@ include(cmake/FindMuJoCoWheel.cmake)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
-add_library(mujoco_ros_render_core STATIC ${sources})
+file(GLOB cpu_sources CONFIGURE_DEPENDS src/cpu/*.cc)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.cc)
+add_library(mujoco_ros_render_core STATIC ${sources} ${cpu_sources} ${kernel_sources})
+# The CPU painter's many small files compile several times faster as one.
+set_target_properties(mujoco_ros_render_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${cpu_sources} PROPERTIES UNITY_GROUP cpu_painter)
 add_library(mujoco_ros::render_core ALIAS mujoco_ros_render_core)
 set_target_properties(mujoco_ros_render_core PROPERTIES
   POSITION_INDEPENDENT_CODE ON EXPORT_NAME render_core)
 target_compile_features(mujoco_ros_render_core PUBLIC cxx_std_17)
-target_compile_options(mujoco_ros_render_core PRIVATE -Wall -Wextra -fno-trapping-math)
+# Without contraction, the CPU painter rounds alike on every processor.
+target_compile_options(mujoco_ros_render_core PRIVATE
+  -Wall -Wextra -fno-trapping-math -fno-math-errno -ffp-contract=off)
 target_compile_definitions(mujoco_ros_render_core PRIVATE
   MUJOCO_ROS_WITH_GUI=$<IF:$<BOOL:${WITH_GUI}>,true,false> MUJOCO_ROS_BACKEND=${choice_${backend}})
 target_include_directories(mujoco_ros_render_core PUBLIC

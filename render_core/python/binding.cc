@@ -95,7 +95,9 @@ void BindCore(py::module_& module) {
   py::enum_<BackendChoice>(module, "BackendChoice")
       .value("any", BackendChoice::kAny)
       .value("egl", BackendChoice::kEgl)
-      .value("osmesa", BackendChoice::kOsMesa);
+      .value("osmesa", BackendChoice::kOsMesa)
+      .value("cpu", BackendChoice::kCpu)
+      .value("fastest", BackendChoice::kFastest);
   module.attr("WITH_GUI") = ThisBuild().with_gui;
   module.def("offers", [](BackendChoice choice) { return !BackendOrder(choice).empty(); });
   py::class_<RenderCore>(module, "RenderCore")
@@ -110,6 +112,7 @@ void BindCore(py::module_& module) {
                            Room& room) { return core.HoldRoom(cameras, &room.frames); })
       .def("stop", &RenderCore::Stop, NoGil())
       .def("backend", &RenderCore::backend, NoGil())
+      .def("take_omissions", &RenderCore::TakeOmissions)
       .def("status", &RenderCore::status)
       .def("busy", &RenderCore::busy)
       .def("planes_drawn", &RenderCore::planes_drawn)

@@ -11,6 +11,8 @@ bool Differ(const T* before, const T* after, std::ptrdiff_t start, std::ptrdiff_
   return count > 0 && std::memcmp(before + start, after + start, count * sizeof(T)) != 0;
 }
 
+}  // namespace
+
 bool TextureDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id) {
   const std::ptrdiff_t texels = static_cast<std::ptrdiff_t>(a->tex_width[id]) * a->tex_height[id];
   return Differ(a->tex_data, b->tex_data, a->tex_adr[id], texels * a->tex_nchannel[id]);
@@ -25,8 +27,6 @@ bool HeightFieldDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id) {
 bool MeshDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id) {
   return Differ(a->mesh_vert, b->mesh_vert, 3L * a->mesh_vertadr[id], 3L * a->mesh_vertnum[id]);
 }
-
-}  // namespace
 
 bool NeedsNewContext(const mjModel* before, const mjModel* after) {
   for (std::ptrdiff_t id = 0; id < before->ngeom; ++id) {

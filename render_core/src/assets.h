@@ -2,10 +2,15 @@
 
 #include <mujoco/mujoco.h>
 
-// The parts of a model that live in the graphics context, and so are not in a snapshot.
+#include <cstddef>
+
+// The parts of a model that a painter keeps, and so are not in a snapshot.
 // Both models in each call are versions of one compiled model.
 namespace mujoco_ros {
 
+bool TextureDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id);
+bool HeightFieldDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id);
+bool MeshDiffers(const mjModel* a, const mjModel* b, std::ptrdiff_t id);
 bool AssetsDiffer(const mjModel* before, const mjModel* after);
 
 // True when the difference cannot be uploaded, and the context has to be made again.

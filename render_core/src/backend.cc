@@ -2,8 +2,9 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 
-#include "graphics_context.h"
+#include "gl_painter.h"
 
 namespace mujoco_ros {
 namespace {
@@ -11,14 +12,22 @@ namespace {
 constexpr unsigned kGlRenderer = 0x1F01;
 
 const char* Name(Backend backend) {
+  if (backend == Backend::kCpu) return "cpu";
   if (backend == Backend::kGlfw) return "glfw";
   return backend == Backend::kOsMesa ? "osmesa" : "egl";
 }
 
-std::unique_ptr<GraphicsContext> Open(Backend backend) {
+std::unique_ptr<GraphicsContext> OpenContext(Backend backend) {
   if (backend == Backend::kGlfw) return OpenGlfw();
   if (backend == Backend::kOsMesa) return OpenOsMesa();
   return OpenEgl(backend == Backend::kEglOnGpu);
+}
+
+std::unique_ptr<Painter> Open(Backend backend, std::string* renderer) {
+  if (backend == Backend::kCpu) return OpenCpuPainter(renderer);
+  std::unique_ptr<GraphicsContext> context = OpenContext(backend);
+  *renderer = context->Renderer();
+  return std::make_unique<GlPainter>(std::move(context));
 }
 
 }  // namespace
@@ -26,6 +35,12 @@ std::unique_ptr<GraphicsContext> Open(Backend backend) {
 BuildOptions ThisBuild() { return {MUJOCO_ROS_WITH_GUI, BackendChoice::MUJOCO_ROS_BACKEND}; }
 
 std::vector<Backend> BackendOrder(BackendChoice choice, BuildOptions build) {
+  if (build.offscreen == BackendChoice::kDisable) return {};
+  if (choice == BackendChoice::kCpu) return {Backend::kCpu};
+  if (choice == BackendChoice::kFastest) {
+    if (build.offscreen == BackendChoice::kOsMesa) return {Backend::kCpu};
+    return {Backend::kEglOnGpu, Backend::kCpu};
+  }
   if (choice == BackendChoice::kAny) choice = build.offscreen;
   if (build.offscreen != BackendChoice::kAny && build.offscreen != choice) return {};
   if (choice == BackendChoice::kEgl) return {Backend::kEgl};
@@ -41,7 +56,7 @@ std::string GraphicsContext::Renderer() const {
   return name == nullptr ? "unknown" : name;
 }
 
-std::unique_ptr<GraphicsContext> OpenFirst(const std::vector<Backend>& backends,
+std::unique_ptr<Painter> OpenFirst(const std::vector<Backend>& backends,
                                            BackendInfo* info) {
   if (backends.empty()) {
     info->status = {FrameStatusCode::kBackendUnavailable, "render backend is disabled"};
@@ -53,10 +68,9 @@ std::unique_ptr<GraphicsContext> OpenFirst(const std::vector<Backend>& backends,
   std::string reasons;
   for (const Backend backend : backends) {
     try {
-      std::unique_ptr<GraphicsContext> context = Open(backend);
+      std::unique_ptr<Painter> painter = Open(backend, &info->gl_renderer);
       info->name = Name(backend);
-      info->gl_renderer = context->Renderer();
-      return context;
+      return painter;
     } catch (const std::runtime_error& error) {
       reasons += (reasons.empty() ? "" : "; ") + std::string(Name(backend)) + ": " + error.what();
     }

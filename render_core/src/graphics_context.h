@@ -2,9 +2,6 @@
 
 #include <memory>
 #include <string>
-#include <vector>
-
-#include "mujoco_ros_render_core/backend.h"
 
 namespace mujoco_ros {
 
@@ -26,8 +23,5 @@ class GraphicsContext {
 std::unique_ptr<GraphicsContext> OpenEgl(bool gpu_only);
 std::unique_ptr<GraphicsContext> OpenGlfw();
 std::unique_ptr<GraphicsContext> OpenOsMesa();
-
-// The first of `backends` that works, or null; `info` says which, or why none did.
-std::unique_ptr<GraphicsContext> OpenFirst(const std::vector<Backend>& backends, BackendInfo* info);
 
 }  // namespace mujoco_ros

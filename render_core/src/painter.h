@@ -5,8 +5,10 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
+#include "mujoco_ros_render_core/backend.h"
 #include "mujoco_ros_render_core/capture.h"
 #include "snapshot.h"
 
@@ -20,27 +22,24 @@ struct Job {
   std::array<std::shared_ptr<Frame>, kPlaneCount> frames;  // The planes to draw.
 };
 
-// Turns snapshots into pixels. Lives on the thread whose graphics context is current.
+// Turns snapshots into pixels. It is used and destroyed on the thread that made it.
 class Painter {
  public:
-  Painter() { mjr_defaultContext(&context_); }
-  ~Painter();
+  Painter() = default;
+  virtual ~Painter() = default;
   Painter(const Painter&) = delete;
   Painter& operator=(const Painter&) = delete;
 
-  FrameStatus Paint(const Job& job);
+  virtual FrameStatus Paint(const Job& job) = 0;
 
- private:
-  void Prepare(const Job& job);
-  void PaintColor(const Job& job);
-  void PaintGeometry(const Job& job);
-  [[nodiscard]] mjrContext Target(bool multisample) const;
-
-  mjrContext context_{};
-  std::uint64_t model_id_ = 0;
-  std::shared_ptr<const mjModel> assets_;
-  std::vector<std::uint8_t> color_;  // As OpenGL gives them: bottom row first.
-  std::vector<float> depth_;
+  // What it has met and could not draw. Each is given once.
+  virtual std::vector<std::string> TakeOmissions() { return {}; }
 };
+
+// `renderer` gets its threads and its instruction set, in words.
+std::unique_ptr<Painter> OpenCpuPainter(std::string* renderer);
+
+// The first of `backends` that works, or null; `info` says which, or why none did.
+std::unique_ptr<Painter> OpenFirst(const std::vector<Backend>& backends, BackendInfo* info);
 
 }  // namespace mujoco_ros

@@ -218,6 +218,7 @@ void RenderCore::Stop() {
   assets_.reset();
 }
 
+std::vector<std::string> RenderCore::TakeOmissions() const { return thread_->TakeOmissions(); }
 BackendInfo RenderCore::backend() const { return thread_->backend(); }
 FrameStatus RenderCore::status() const { return thread_->status(model_id_); }
 bool RenderCore::busy() const { return thread_->busy(); }

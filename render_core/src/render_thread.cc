@@ -10,8 +10,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "graphics_context.h"
-
 namespace mujoco_ros {
 namespace {
 
@@ -47,16 +45,18 @@ void RenderThread::Run(const std::vector<Backend>& backends) {
   pthread_setname_np(pthread_self(), "render");
   YieldToPhysics();
   BackendInfo info;
-  const std::unique_ptr<GraphicsContext> context = OpenFirst(backends, &info);
+  const std::unique_ptr<Painter> painter = OpenFirst(backends, &info);
   {
     const std::scoped_lock lock(mutex_);
     backend_ = std::move(info);
     changed_.notify_all();
   }
-  Painter painter;
   while (std::optional<Job> job = Next()) {
     FrameStatus result = status(job->model_id);
-    if (result.ok()) result = painter.Paint(*job);
+    if (result.ok()) {
+      result = painter->Paint(*job);
+      NoteOmissions(painter->TakeOmissions());
+    }
     Finish(std::move(*job), result);
   }
 }
@@ -68,6 +68,20 @@ std::optional<Job> RenderThread::Next() {
   Job job = std::move(jobs_.front());
   jobs_.pop_front();
   return job;
+}
+
+void RenderThread::NoteOmissions(const std::vector<std::string>& omissions) {
+  if (omissions.empty()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    omissions_.insert(omissions_.end(), omissions.begin(), omissions.end());
+  }
+  boundary_->NoteRefusal(boundary_->releases());  // So that the job's end wakes the watcher.
+}
+
+std::vector<std::string> RenderThread::TakeOmissions() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(omissions_, {});
 }
 
 void RenderThread::Finish(Job job, const FrameStatus& status) {

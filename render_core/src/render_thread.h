@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -15,7 +16,7 @@
 
 namespace mujoco_ros {
 
-// Owns the graphics context and paints jobs in order. A job brings its slots and its snapshot,
+// Owns the painter and paints jobs in order. A job brings its slots and its snapshot,
 // so the queue is as bounded as those are, and the thread waits for nothing but work.
 class RenderThread {
  public:
@@ -26,6 +27,7 @@ class RenderThread {
 
   void Push(Job job);
   void Stop();
+  std::vector<std::string> TakeOmissions();
 
   [[nodiscard]] BackendInfo backend() const;
   [[nodiscard]] FrameStatus status(std::uint64_t model_id) const;
@@ -35,6 +37,7 @@ class RenderThread {
  private:
   void Run(const std::vector<Backend>& backends);
   std::optional<Job> Next();
+  void NoteOmissions(const std::vector<std::string>& omissions);
   void Finish(Job job, const FrameStatus& status);
 
   const std::shared_ptr<FrameBoundary> boundary_;
@@ -47,6 +50,7 @@ class RenderThread {
   FrameStatus model_failure_;  // Lasts as long as the model that caused it.
   std::uint64_t failed_model_ = 0;
   std::array<std::uint64_t, kPlaneCount> planes_drawn_{};
+  std::vector<std::string> omissions_;
   std::thread thread_;
 };
 

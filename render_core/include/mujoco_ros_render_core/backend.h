@@ -8,8 +8,9 @@
 
 namespace mujoco_ros {
 
-enum class BackendChoice : std::uint8_t { kAny, kEgl, kOsMesa, kDisable };
-enum class Backend : std::uint8_t { kEglOnGpu, kEgl, kGlfw, kOsMesa };
+// kAny is the best OpenGL. kFastest is EGL on a GPU, or else kCpu, which needs no OpenGL.
+enum class BackendChoice : std::uint8_t { kAny, kEgl, kOsMesa, kDisable, kCpu, kFastest };
+enum class Backend : std::uint8_t { kEglOnGpu, kEgl, kGlfw, kOsMesa, kCpu };
 
 // The CMake options WITH_GUI and OFFSCREEN_BACKEND.
 struct BuildOptions {
@@ -25,7 +26,7 @@ std::vector<Backend> BackendOrder(BackendChoice choice, BuildOptions build = Thi
 struct BackendInfo {
   FrameStatus status;
   std::string name = "disabled";
-  std::string gl_renderer;
+  std::string gl_renderer;  // For kCpu, its threads and its instruction set.
 };
 
 }  // namespace mujoco_ros

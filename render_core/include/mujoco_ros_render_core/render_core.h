@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "mujoco_ros_render_core/backend.h"
@@ -77,6 +78,10 @@ class RenderCore {
 
   // Ends the render thread. Frames not yet drawn fail with kStopped.
   void Stop();
+
+  // What the backend has met and cannot draw, each once. Any thread may ask; WaitForCapacity
+  // returns when there is something new.
+  [[nodiscard]] std::vector<std::string> TakeOmissions() const;
 
   // Blocks until the backend is chosen.
   [[nodiscard]] BackendInfo backend() const;

@@ -1,9 +1,10 @@
-#include "painter.h"
+#include "gl_painter.h"
 
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "assets.h"
 #include "mujoco_guard.h"
@@ -36,11 +37,15 @@ void CopyMetres(const float* source, const CameraLayout& layout, bool orthograph
 
 }  // namespace
 
-Painter::~Painter() {
+GlPainter::GlPainter(std::unique_ptr<GraphicsContext> graphics) : graphics_(std::move(graphics)) {
+  mjr_defaultContext(&context_);
+}
+
+GlPainter::~GlPainter() {
   if (model_id_ != 0) Guarded([this] { mjr_freeContext(&context_); });
 }
 
-FrameStatus Painter::Paint(const Job& job) {
+FrameStatus GlPainter::Paint(const Job& job) {
   color_.resize(std::max(color_.size(), job.layout.PlaneBytes(kRgb)));
   depth_.resize(color_.size() / 3);
   const auto error = Guarded([&] {
@@ -54,7 +59,7 @@ FrameStatus Painter::Paint(const Job& job) {
   return {};
 }
 
-void Painter::Prepare(const Job& job) {
+void GlPainter::Prepare(const Job& job) {
   const mjModel* model = job.assets.get();
   const bool same_model = assets_ && job.model_id == model_id_;
   if (!same_model || (job.assets != assets_ && NeedsNewContext(assets_.get(), model))) {
@@ -73,7 +78,7 @@ void Painter::Prepare(const Job& job) {
 }
 
 // Without multisampling, this draws straight into the buffer that samples are resolved into.
-mjrContext Painter::Target(bool multisample) const {
+mjrContext GlPainter::Target(bool multisample) const {
   mjrContext target = context_;
   if (!multisample && target.offSamples > 0) {
     target.offFBO = target.offFBO_r;
@@ -83,7 +88,7 @@ mjrContext Painter::Target(bool multisample) const {
   return target;
 }
 
-void Painter::PaintColor(const Job& job) {
+void GlPainter::PaintColor(const Job& job) {
   const mjrRect viewport{0, 0, job.layout.width, job.layout.height};
   const mjrContext target = Target(!job.layout.fast);
   mjvScene& scene = job.snapshot->scene();
@@ -95,7 +100,7 @@ void Painter::PaintColor(const Job& job) {
 }
 
 // Depth and labels come from one unlit pass with one sample a pixel, so they agree at every edge.
-void Painter::PaintGeometry(const Job& job) {
+void GlPainter::PaintGeometry(const Job& job) {
   const mjrRect viewport{0, 0, job.layout.width, job.layout.height};
   const mjrContext target = Target(false);
   const std::shared_ptr<Frame>& depth = job.frames[kDepth];

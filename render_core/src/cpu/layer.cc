@@ -1,0 +1,103 @@
+#include "layer.h"
+
+#include <algorithm>
+
+namespace mujoco_ros::cpu {
+namespace {
+
+constexpr std::uint32_t kGroupSize = 32;
+constexpr float kMargin = 0.05F;  // Pixels, for rounding.
+
+struct Range {
+  float low;
+  float high;
+};
+
+Range Over(const Linear& function, const Box& box) {
+  const Vec3 slope = function.slope;
+  const float reach = Dot({std::abs(slope.x), std::abs(slope.y), std::abs(slope.z)}, box.half);
+  const float middle = function(box.centre);
+  return {middle - reach, middle + reach};
+}
+
+// Bounds `pixel / distance` over the part of a box that lies within `distances`. They are tightest
+// for a `pivot` near their middle.
+Range InPerspective(const Linear& pixel, const Linear& distance, const Box& box, Range distances,
+                    float pivot) {
+  const Range aside = Over(pixel - (distance * pivot), box);
+  return {pivot + (aside.low / (aside.low > 0 ? distances.high : distances.low)),
+          pivot + (aside.high / (aside.high < 0 ? distances.high : distances.low))};
+}
+
+}  // namespace
+
+Layer::Layer(const View& view, const Instances& instances, Purpose purpose) : view_(view) {
+  for (const Instance* instance : instances) {
+    if (purpose == Purpose::kDepth && !instance->label) continue;
+    if (purpose == Purpose::kShadow && !instance->casts_shadow) continue;
+    if (view.mirrored && (instance->is_backdrop || instance->material.is_mirror)) continue;
+    float winding = (instance->sides == Sides::kFront) == view.mirrored ? 1 : -1;
+    if (purpose == Purpose::kShadow || instance->sides == Sides::kBoth) winding = 0;
+    Add({instance, purpose == Purpose::kColor ? instance->mesh : instance->outline,
+         view.project * instance->pose, view.clip * instance->pose, winding});
+  }
+}
+
+void Layer::Add(const Placed& placed) {
+  Patch patch{{}, 0, static_cast<std::uint32_t>(placed_.size()), 0};
+  if (!Bound(placed, placed.mesh->box, patch)) return;
+  placed_.push_back(placed);
+  bool is_first = true;
+  for (; patch.cluster < placed.mesh->boxes.size(); ++patch.cluster) {
+    if (!Bound(placed, placed.mesh->boxes[patch.cluster], patch)) continue;
+    const auto index = static_cast<std::uint32_t>(patches_.size());
+    if (is_first || index - groups_.back().begin == kGroupSize) {
+      groups_.push_back({patch.rect, index, index});
+    }
+    is_first = false;
+    patches_.push_back(patch);
+    Rect& joint = groups_.back().rect;
+    joint = {std::min(joint.left, patch.rect.left), std::min(joint.top, patch.rect.top),
+             std::max(joint.right, patch.rect.right), std::max(joint.bottom, patch.rect.bottom)};
+    ++groups_.back().end;
+  }
+}
+
+// False if nothing in the box can be seen, or its place is not a number.
+bool Layer::Bound(const Placed& placed, const Box& box, Patch& patch) const {
+  const Affine& project = placed.project;
+  Range distances = Over(project.z, box);
+  if (!(distances.high >= view_.near && distances.low <= view_.far)) return false;
+  if (!(Over(placed.clip, box).high >= 0)) return false;
+  const bool is_ahead = distances.low > view_.near;
+  if (!is_ahead) distances.low = view_.near;
+
+  const auto width = static_cast<float>(view_.width);
+  const auto height = static_cast<float>(view_.height);
+  Range x{};
+  Range y{};
+  if (view_.orthographic) {
+    x = Over(project.x, box);
+    y = Over(project.y, box);
+  } else {
+    const Vec3 centre = is_ahead ? project(box.centre) : Vec3{width, height, 2};
+    x = InPerspective(project.x, project.z, box, distances, Clamp(centre.x / centre.z, 0, width));
+    y = InPerspective(project.y, project.z, box, distances, Clamp(centre.y / centre.z, 0, height));
+  }
+  patch.rect = {x.low - kMargin, y.low - kMargin, x.high + kMargin, y.high + kMargin};
+  patch.nearness = view_.Nearness(distances.low - (1e-5F * distances.high));
+  if (!(distances.low > 1e-5F * distances.high)) patch.nearness = INFINITY;
+  return patch.rect.Meets({0, 0, width, height});
+}
+
+void Layer::Pick(const Rect& rect, std::vector<const Patch*>& found) const {
+  found.clear();
+  for (const Group& group : groups_) {
+    if (!group.rect.Meets(rect)) continue;
+    for (std::uint32_t i = group.begin; i < group.end; ++i) {
+      if (patches_[i].rect.Meets(rect)) found.push_back(&patches_[i]);
+    }
+  }
+}
+
+}  // namespace mujoco_ros::cpu
