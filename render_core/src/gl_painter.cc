@@ -24,12 +24,15 @@ void CopyMetres(const float* source, const CameraLayout& layout, bool orthograph
   const auto near = static_cast<float>(layout.near);
   const auto far = static_cast<float>(layout.far);
   const float range = far - near;
+  // OpenGL rounds this ratio, which is nearly 1. Unless it is rounded here too, a depth of 20 m
+  // is off by several millimetres.
+  const float shift = (((far + near) / range) - 1) / 2;
+  const float scale = near * far / range;
   for (std::ptrdiff_t y = 0; y < layout.height; ++y) {
     const float* in = source + ((layout.height - 1 - y) * layout.width);
     float* out = target + (y * layout.width);
     for (int x = 0; x < layout.width; ++x) {
-      const float metres =
-          orthographic ? far - (in[x] * range) : near * far / (near + (in[x] * range));
+      const float metres = orthographic ? far - (in[x] * range) : scale / (in[x] + shift);
       out[x] = in[x] > 0 ? metres : std::numeric_limits<float>::infinity();
     }
   }

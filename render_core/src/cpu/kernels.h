@@ -39,6 +39,12 @@ struct Target {
   std::int32_t* ids;  // Null in a shadow map, whose triangles are set back a little instead.
 };
 
+// A cluster to draw. Its triangles have the ids from `first_id` on.
+struct Visit {
+  const Patch* patch;
+  std::int32_t first_id;
+};
+
 // One triangle within one pixel: the pixel's index, a bit for each sample that it covers, and its
 // place in a list of triangles.
 using Fragment = std::uint32_t;
@@ -79,8 +85,7 @@ struct Kernels {
   const char* name;
 
   // Keeps the nearest triangle of each sample, and of equally near ones that with the highest id.
-  // The cluster's triangles have the ids from `first_id` on.
-  void (*draw)(const Target& target, const Patch& patch, std::int32_t first_id);
+  void (*draw)(const Target& target, const std::vector<Visit>& visits);
 
   // Finds what lies in front of the target's contents, and leaves those as they are.
   void (*cover)(const Target& target, const Patch& patch, Coverage& coverage);
@@ -90,6 +95,9 @@ struct Kernels {
 
   // Replaces nearness by metres, with infinity where nothing was drawn. For one sample a pixel.
   void (*to_metres)(const Target& target);
+
+  // Replaces each id by `labels[id / kClusterSize]`. Likewise.
+  void (*to_labels)(const Target& target, const std::uint32_t* labels);
 };
 
 // Those that this processor can run, from the plain one to the fastest.

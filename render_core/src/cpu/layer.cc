@@ -44,7 +44,7 @@ Layer::Layer(const View& view, const Instances& instances, Purpose purpose) : vi
 }
 
 void Layer::Add(const Placed& placed) {
-  Patch patch{{}, 0, static_cast<std::uint32_t>(placed_.size()), 0};
+  Patch patch{{}, 0, static_cast<std::uint32_t>(placed_.size()), 0, false};
   if (!Bound(placed, placed.mesh->box, patch)) return;
   placed_.push_back(placed);
   bool is_first = true;
@@ -68,8 +68,10 @@ bool Layer::Bound(const Placed& placed, const Box& box, Patch& patch) const {
   const Affine& project = placed.project;
   Range distances = Over(project.z, box);
   if (!(distances.high >= view_.near && distances.low <= view_.far)) return false;
-  if (!(Over(placed.clip, box).high >= 0)) return false;
+  const Range kept = Over(placed.clip, box);
+  if (!(kept.high >= 0)) return false;
   const bool is_ahead = distances.low > view_.near;
+  patch.is_cut = !is_ahead || kept.low < 0;
   if (!is_ahead) distances.low = view_.near;
 
   const auto width = static_cast<float>(view_.width);
@@ -85,8 +87,8 @@ bool Layer::Bound(const Placed& placed, const Box& box, Patch& patch) const {
     y = InPerspective(project.y, project.z, box, distances, Clamp(centre.y / centre.z, 0, height));
   }
   patch.rect = {x.low - kMargin, y.low - kMargin, x.high + kMargin, y.high + kMargin};
-  patch.nearness = view_.Nearness(distances.low - (1e-5F * distances.high));
-  if (!(distances.low > 1e-5F * distances.high)) patch.nearness = INFINITY;
+  const float nearest = distances.low - (1e-5F * distances.high);  // With room for rounding.
+  patch.nearness = view_.Nearness(std::max(nearest, view_.near / 2));
   return patch.rect.Meets({0, 0, width, height});
 }
 

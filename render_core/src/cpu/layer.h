@@ -34,6 +34,7 @@ struct Patch {
   float nearness;  // No part of it is nearer.
   std::uint32_t placed;
   std::uint32_t cluster;
+  bool is_cut;  // Perhaps by the near plane, or by the view's own.
 };
 
 enum class Purpose : std::uint8_t { kColor, kDepth, kShadow };

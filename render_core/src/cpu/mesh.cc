@@ -19,23 +19,27 @@ struct Bounds {
   [[nodiscard]] Box box() const { return {(low + high) * 0.5F, (high - low) * 0.5F}; }
 };
 
-// A triangle, as it is sorted.
+// A triangle, as it is sorted: by both ends of its bounds, so that long ones keep to themselves.
 struct Item {
-  Vec3 centre;
+  std::array<float, 6> ends;
   std::uint32_t index;
 };
 
-// Halves the items along their longest axis, at a whole number of clusters, until they fit one.
+// Halves the items where they spread most, at a whole number of clusters, until they fit one.
 void Split(Item* items, std::ptrdiff_t count) {
   if (count <= kClusterSize) return;
-  Bounds bounds;
-  for (std::ptrdiff_t i = 0; i < count; ++i) bounds.Add(items[i].centre);
-  const Vec3 half = bounds.box().half;
-  float Vec3::* axis = half.x > half.y ? &Vec3::x : &Vec3::y;
-  if (half.z > half.*axis) axis = &Vec3::z;
+  std::array<float, 6> mean{};
+  std::array<float, 6> spread{};
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    for (int k = 0; k < 6; ++k) mean[k] += items[i].ends[k] / static_cast<float>(count);
+  }
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    for (int k = 0; k < 6; ++k) spread[k] += std::abs(items[i].ends[k] - mean[k]);
+  }
+  const auto axis = std::max_element(spread.begin(), spread.end()) - spread.begin();
   const std::ptrdiff_t middle = (count + kClusterSize - 1) / kClusterSize / 2 * kClusterSize;
   std::nth_element(items, items + middle, items + count,
-                   [axis](const Item& a, const Item& b) { return a.centre.*axis < b.centre.*axis; });
+                   [axis](const Item& a, const Item& b) { return a.ends[axis] < b.ends[axis]; });
   Split(items, middle);
   Split(items + middle, count - middle);
 }
@@ -46,7 +50,11 @@ std::vector<Item> Items(const Triangles& triangles) {
   for (std::uint32_t index = 0; index < triangles.size(); ++index) {
     const Triangle& corners = triangles[index];
     const Vec3 sum = corners[0].position + corners[1].position + corners[2].position;
-    if (std::isfinite(sum.x + sum.y + sum.z)) items.push_back({sum, index});
+    if (!std::isfinite(sum.x + sum.y + sum.z)) continue;
+    Bounds bounds;
+    for (const Corner& corner : corners) bounds.Add(corner.position);
+    const auto [low, high] = bounds;
+    items.push_back({{low.x, low.y, low.z, high.x, high.y, high.z}, index});
   }
   return items;
 }

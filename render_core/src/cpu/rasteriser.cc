@@ -1,17 +1,13 @@
 #include "rasteriser.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <utility>
 
 namespace mujoco_ros::cpu {
 namespace {
 
-// Smaller for what is nearer.
-std::uint64_t SortKey(float nearness) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &nearness, sizeof(bits));
-  return std::signbit(nearness) ? bits : bits ^ 0x7FFFFFFF;
-}
+constexpr int kDepthBands = 128;
 
 }  // namespace
 
@@ -26,16 +22,31 @@ void Rasteriser::Draw(const Target& target) {
   std::fill_n(target.nearness, samples, view.Nearness(view.far));
   if (target.ids != nullptr) std::fill_n(target.ids, samples, 0);
 
-  // From near to far, so that most hidden clusters are turned away whole.
-  order_.clear();
-  for (const Patch* patch : patches_) {
-    order_.push_back((SortKey(patch->nearness) << 32) | order_.size());
-  }
-  std::sort(order_.begin(), order_.end());
-  for (const std::uint64_t key : order_) {
-    const auto index = static_cast<std::int32_t>(key & 0xFFFFFFFF);
-    kernels_.draw(target, *patches_[index], (index + 1) * kClusterSize);
-  }
+  Order();
+  kernels_.draw(target, visits_);
+}
+
+// Roughly from near to far, so that most hidden clusters are turned away whole. A counting sort.
+void Rasteriser::Order() {
+  float sum = 0;
+  float deviation = 0;
+  const auto count = static_cast<float>(patches_.size());
+  const auto nearness = [](const Patch* patch) { return Clamp(patch->nearness, -1e4F, 1e2F); };
+  for (const Patch* patch : patches_) sum += nearness(patch);
+  const float mean = sum / count;
+  for (const Patch* patch : patches_) deviation += std::abs(nearness(patch) - mean);
+  const float scale = kDepthBands * count / (6 * deviation);
+  const auto band = [&](const Patch* patch) {
+    const float from_middle = (mean - nearness(patch)) * scale;
+    return static_cast<int>(Clamp((kDepthBands / 2.0F) + from_middle, 0, kDepthBands - 1));
+  };
+  std::array<int, kDepthBands> starts{};
+  for (const Patch* patch : patches_) ++starts[band(patch)];
+  int total = 0;
+  for (int& start : starts) total += std::exchange(start, total);
+  visits_.resize(total);
+  std::int32_t id = 0;
+  for (const Patch* patch : patches_) visits_[starts[band(patch)]++] = {patch, id += kClusterSize};
 }
 
 }  // namespace mujoco_ros::cpu

@@ -26,9 +26,11 @@ class Rasteriser {
   }
 
  private:
+  void Order();
+
   const Kernels& kernels_;
   std::vector<const Patch*> patches_;
-  std::vector<std::uint64_t> order_;
+  std::vector<Visit> visits_;
 };
 
 }  // namespace mujoco_ros::cpu

@@ -7,6 +7,9 @@
 namespace mujoco_ros::cpu {
 namespace {
 
+// A processor does not foresee the jump to the next row.
+constexpr std::ptrdiff_t kRowsAhead = 6;
+
 // Copies the first `kBytes` of each of a tile's four-byte pixels to their place in an image.
 template <int kBytes, int kShift>
 void CopyBlocks(const void* pixels, const Window& window, int image_width, std::uint8_t* image) {
@@ -16,10 +19,16 @@ void CopyBlocks(const void* pixels, const Window& window, int image_width, std::
     const auto* block = static_cast<const std::uint8_t*>(pixels) +
                         (4 * kSide * (((y / kSide) * kTileSize) + (y % kSide)));
     std::uint8_t* out = image + (kBytes * (((window.y + y) * image_width) + window.x));
+    if (y + kRowsAhead < window.height) {
+      const std::uint8_t* ahead = out + (kRowsAhead * kBytes * image_width);
+      for (int byte = 0; byte < kBytes * width; byte += 64) __builtin_prefetch(ahead + byte, 1);
+    }
     std::ptrdiff_t x = 0;
     // Whole words, whose spare byte the next pixel overwrites.
     for (; x + kSide < width; x += kSide, block += 4 * kSide * kSide) {
-      for (int k = 0; k < kSide; ++k) std::memcpy(out + (kBytes * (x + k)), block + (4L * k), 4);
+      std::uint32_t row[kSide];
+      std::memcpy(row, block, sizeof(row));
+      for (int k = 0; k < kSide; ++k) std::memcpy(out + (kBytes * (x + k)), row + k, 4);
     }
     for (; x < width; ++x, block += 4) std::memcpy(out + (kBytes * x), block, kBytes);
   }
@@ -56,10 +65,8 @@ void TilePainter::PaintSurfaces(const Window& window) {
     for (int id = kClusterSize; id < rasteriser_.id_count(); id += kClusterSize) {
       colors_.push_back(layer.placed(rasteriser_.PatchOf(id)).instance->label.value_or(0));
     }
-    for (int i = 0; i < kTilePixels; ++i) {
-      pixels_[i] = colors_[static_cast<std::uint32_t>(ids_[i]) / kClusterSize];
-    }
-    CopyBlocks<3, BlockShift(1)>(pixels_.data(), window, layer.view().width, picture_->labels);
+    kernels_.to_labels(target, colors_.data());
+    CopyBlocks<3, BlockShift(1)>(ids_.data(), window, layer.view().width, picture_->labels);
   }
 }
 

@@ -13,6 +13,7 @@
 #include "triangles.h"
 #include "fill.h"
 #include "draw.h"
+#include "planes.h"
 #include "lighting.h"
 #include "sampling.h"
 #include "shadow_test.h"

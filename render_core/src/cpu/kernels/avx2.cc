@@ -24,7 +24,7 @@ inline Floats Pick(const float* values, Ints lanes) {
 
 }  // namespace
 
-extern const Kernels kAvx2Kernels{"AVX2", &Draw, &Cover, &Shade, &ToMetres};
+extern const Kernels kAvx2Kernels{"AVX2", &Draw, &Cover, &Shade, &ToMetres, &ToLabels};
 
 }  // namespace mujoco_ros::cpu
 

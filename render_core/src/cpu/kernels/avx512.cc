@@ -26,7 +26,7 @@ inline Floats Pick(const float* values, Ints lanes) {
 
 }  // namespace
 
-extern const Kernels kAvx512Kernels{"AVX-512", &Draw, &Cover, &Shade, &ToMetres};
+extern const Kernels kAvx512Kernels{"AVX-512", &Draw, &Cover, &Shade, &ToMetres, &ToLabels};
 
 }  // namespace mujoco_ros::cpu
 

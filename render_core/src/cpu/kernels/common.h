@@ -2,6 +2,7 @@
 
 // What the kernels need from elsewhere. A source includes this before it turns on an instruction
 // set: the linker may pick any one copy of an inline function, so all must run on every processor.
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

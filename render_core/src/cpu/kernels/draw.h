@@ -9,6 +9,11 @@ inline Affine InWindow(const Affine& project, const Window& window, bool orthogr
           (project.y * window.scale) - (one * static_cast<float>(window.y)), project.z};
 }
 
+inline bool LeavesGuard(const Rect& rect, const Window& window) {
+  const float longest = std::max(rect.right - rect.left, rect.bottom - rect.top);
+  return !(longest * window.scale < kGuard - (2 * kTileSize));
+}
+
 // Whether all samples within the patch's bounds hold something nearer.
 template <int kSamples>
 bool IsHidden(const Target& target, const Patch& patch) {
@@ -39,9 +44,7 @@ template <int kSamples, typename Sink>
                                float winding, int first, const Sink sink) {
   Prepared prepared;
   lanes = Prepare<kSamples>(screen, lanes, window, winding, Sink::kSetsBack, prepared);
-  for (; lanes != 0; lanes &= lanes - 1) {
-    Fill<kSamples>(prepared, FirstLane(lanes), first + FirstLane(lanes), sink);
-  }
+  if (lanes != 0) Fill<kSamples>(prepared, lanes, first, sink);
 }
 
 // The lanes whose triangle lies wholly beyond one side of the tile, the near plane or `clip`.
@@ -80,24 +83,25 @@ template <int kSamples, typename Sink>
 
 template <int kSamples, typename Sink>
 void DrawCluster(const Target& target, const Patch& patch, const Sink& sink) {
-  if (IsHidden<kSamples>(target, patch)) return;
   const View& view = target.layer->view();
   const Placed& placed = target.layer->placed(patch);
   const Affine project = InWindow(placed.project, target.window, view.orthographic);
   const Cluster& cluster = placed.mesh->clusters[patch.cluster];
   const std::size_t rest = placed.mesh->finishes.size() - (std::size_t{patch.cluster} * kClusterSize);
   const int count = rest < kClusterSize ? static_cast<int>(rest) : kClusterSize;
+  const bool may_cut = patch.is_cut || LeavesGuard(patch.rect, target.window);
   for (int first = 0; first < count; first += kLanes) {
     Vectors projected[3];
     Vectors screen[3];
-    Floats clip[3];
+    Floats clip[3]{};
     unsigned whole = kAllLanes;  // Those that need no clipping.
     for (int k = 0; k < 3; ++k) {
       const auto& axes = cluster.positions[k];
       const Vectors position{Load(axes[0] + first), Load(axes[1] + first), Load(axes[2] + first)};
       projected[k] = Apply(project, position);
       screen[k] = ToScreen(projected[k], view.orthographic);
-      clip[k] = view.mirrored ? Apply(placed.clip, position) : Splat(1.0F);
+      if (!may_cut) continue;
+      clip[k] = Apply(placed.clip, position);
       const Floats guarded = kGuard - Max(Abs(screen[k].x), Abs(screen[k].y));
       whole &= Bits(Min(Min(projected[k].z - view.near, clip[k]), guarded) >= 0);
     }
@@ -116,31 +120,48 @@ void DrawCluster(const Target& target, const Patch& patch, const Sink& sink) {
   }
 }
 
-inline void Draw(const Target& target, const Patch& patch, std::int32_t first_id) {
-  const KeepNearest sink{target.nearness, target.ids, first_id};
+// Meshes are far larger than the caches, so each cluster is fetched while the one before is drawn.
+template <int kSamples>
+const Visit* FetchNext(const Target& target, const Visit* visit, const Visit* end) {
+  while (visit != end && IsHidden<kSamples>(target, *visit->patch)) ++visit;
+  if (visit == end) return end;
+  const Patch& patch = *visit->patch;
+  const Cluster* cluster = &target.layer->placed(patch).mesh->clusters[patch.cluster];
+  for (std::size_t byte = 0; byte < sizeof(Cluster); byte += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(cluster) + byte);
+  }
+  return visit;
+}
+
+template <int kSamples, typename Sink>
+void DrawAll(const Target& target, const std::vector<Visit>& visits, Sink sink) {
+  const Visit* end = visits.data() + visits.size();
+  for (const Visit* visit = visits.data(); visit != end;) {
+    const Visit* next = FetchNext<kSamples>(target, visit + 1, end);
+    sink.first_id = visit->first_id;
+    DrawCluster<kSamples>(target, *visit->patch, sink);
+    visit = next;
+  }
+}
+
+inline void Draw(const Target& target, const std::vector<Visit>& visits) {
+  const KeepNearest sink{target.nearness, target.ids, 0};
   if (target.ids == nullptr) {
-    DrawCluster<1>(target, patch, CastShadow{target.nearness});
+    DrawAll<1>(target, visits, CastShadow{target.nearness, 0});
   } else if (target.window.samples == 1) {
-    DrawCluster<1>(target, patch, sink);
+    DrawAll<1>(target, visits, sink);
   } else {
-    DrawCluster<4>(target, patch, sink);
+    DrawAll<4>(target, visits, sink);
   }
 }
 
 inline void Cover(const Target& target, const Patch& patch, Coverage& coverage) {
   const std::uint32_t first = patch.cluster * kClusterSize;
   if (target.window.samples == 1) {
+    if (IsHidden<1>(target, patch)) return;
     DrawCluster<1>(target, patch, ListFragments<1>{target.nearness, &coverage, first});
   } else {
+    if (IsHidden<4>(target, patch)) return;
     DrawCluster<4>(target, patch, ListFragments<4>{target.nearness, &coverage, first});
-  }
-}
-
-inline void ToMetres(const Target& target) {
-  const bool orthographic = target.layer->view().orthographic;
-  for (int i = 0; i < kTilePixels; i += kLanes) {
-    const Floats nearness = Load(target.nearness + i);
-    const Floats metres = orthographic ? -nearness : 1 / nearness;
-    Store(target.nearness + i, LoadInts(target.ids + i) != 0 ? metres : Splat(INFINITY));
   }
 }

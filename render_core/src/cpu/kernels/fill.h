@@ -25,6 +25,7 @@ inline constexpr BlockLayout<kSamples> kBlockLayout;
 // Keeps the nearest triangle, with its id.
 struct KeepNearest {
   static constexpr bool kSetsBack = false;
+  static constexpr bool kKeepsOrder = false;
   float* stored;
   std::int32_t* ids;
   std::int32_t first_id;
@@ -43,7 +44,9 @@ struct KeepNearest {
 // Keeps the nearest nearness alone.
 struct CastShadow {
   static constexpr bool kSetsBack = true;
+  static constexpr bool kKeepsOrder = false;
   float* stored;
+  std::int32_t first_id;  // Unused.
 
   void Take(int /*triangle*/, int sample, Ints inside, Floats nearness) const {
     const Floats before = Load(stored + sample);
@@ -55,6 +58,7 @@ struct CastShadow {
 template <int kSamples>
 struct ListFragments {
   static constexpr bool kSetsBack = false;
+  static constexpr bool kKeepsOrder = true;
   const float* stored;
   Coverage* coverage;
   std::uint32_t first_triangle;
@@ -75,39 +79,24 @@ struct ListFragments {
   }
 };
 
-// Bounds a wide triangle in each row of blocks. It is a little generous.
-class Spans {
- public:
-  Spans(const Prepared& triangles, int lane, float side) {
-    for (int k = 0; k < 3; ++k) {
-      const Edges& edge = triangles.edges[k];
-      const float rise = edge.rise[lane];
-      const float slope = rise != 0 ? edge.run[lane] / rise : 0;
-      const float middle = (edge.from_x[lane] + (slope * ((side / 2) - edge.from_y[lane]))) / side;
-      const float spread = (std::abs(slope) * 0.51F) + 0.01F;
-      slope_[k] = slope;
-      left_[k] = rise < 0 ? middle - spread : -INFINITY;
-      right_[k] = rise > 0 ? middle + spread : INFINITY;
-    }
+// Narrows the columns of a wide triangle to those of one row.
+inline void Narrow(const Prepared& triangles, int lane, int row, int& left, int& right) {
+  auto low = static_cast<float>(left);
+  auto high = static_cast<float>(right);
+  for (const Edges& edge : triangles.edges) {
+    const float shift = edge.slope[lane] * static_cast<float>(row);
+    const float from = edge.left[lane] + shift;
+    const float to = edge.right[lane] + shift;
+    low = from > low ? from : low;
+    high = to < high ? to : high;
   }
-
-  void Narrow(int row, int& left, int& right) const {
-    auto low = static_cast<float>(left);
-    auto high = static_cast<float>(right);
-    for (int k = 0; k < 3; ++k) {
-      const float shift = slope_[k] * static_cast<float>(row);
-      low = left_[k] + shift > low ? left_[k] + shift : low;
-      high = right_[k] + shift < high ? right_[k] + shift : high;
-    }
-    left = static_cast<int>(low < kTileSize ? low : kTileSize);
-    right = static_cast<int>((high > -1 ? high : -1) + 1) - 1;
+  if (low < high + 1) {
+    left = static_cast<int>(low);
+    right = static_cast<int>(high);
+  } else {
+    right = left - 1;
   }
-
- private:
-  float slope_[3];
-  float left_[3];
-  float right_[3];
-};
+}
 
 template <int kSamples, typename Sink>
 [[gnu::always_inline]] inline void FillRow(const Prepared& triangles, int lane, int triangle,
@@ -142,23 +131,26 @@ template <int kSamples, typename Sink>
   }
 }
 
-// `triangle` is its number within the cluster.
+// `first` is the number of lane 0's triangle within the cluster.
 template <int kSamples, typename Sink>
-[[gnu::always_inline]] inline void Fill(const Prepared& triangles, int lane, int triangle,
+[[gnu::always_inline]] inline void Fill(const Prepared& triangles, unsigned lanes, int first,
                                         const Sink& sink) {
-  const int left = triangles.left[lane];
-  const int right = triangles.right[lane];
-  const int bottom = triangles.bottom[lane];
-  int row = triangles.top[lane];
-  if (right - left < 3 || row == bottom) {
-    for (; row <= bottom; ++row) FillRow<kSamples>(triangles, lane, triangle, row, left, right, sink);
-    return;
+  if (!Sink::kKeepsOrder) {  // Most are tiny. Taken together, they leave no branch to guess.
+    for (unsigned rest = triangles.single; rest != 0; rest &= rest - 1) {
+      const int lane = FirstLane(rest);
+      const int column = triangles.left[lane];
+      FillRow<kSamples>(triangles, lane, first + lane, triangles.top[lane], column, column, sink);
+    }
+    lanes &= ~triangles.single;
   }
-  const Spans spans(triangles, lane, BlockLayout<kSamples>::kSide);
-  for (; row <= bottom; ++row) {
-    int first = left;
-    int last = right;
-    spans.Narrow(row, first, last);
-    FillRow<kSamples>(triangles, lane, triangle, row, first, last, sink);
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = FirstLane(lanes);
+    const int bottom = triangles.bottom[lane];
+    for (int row = triangles.top[lane]; row <= bottom; ++row) {
+      int left = triangles.left[lane];
+      int right = triangles.right[lane];
+      if (((triangles.wide >> lane) & 1) != 0) Narrow(triangles, lane, row, left, right);
+      FillRow<kSamples>(triangles, lane, first + lane, row, left, right, sink);
+    }
   }
 }

@@ -24,7 +24,7 @@ inline Floats Pick(const float* values, Ints lanes) {
 
 }  // namespace
 
-extern const Kernels kNeonKernels{"NEON", &Draw, &Cover, &Shade, &ToMetres};
+extern const Kernels kNeonKernels{"NEON", &Draw, &Cover, &Shade, &ToMetres, &ToLabels};
 
 }  // namespace mujoco_ros::cpu
 

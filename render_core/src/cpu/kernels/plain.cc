@@ -15,6 +15,6 @@ inline Floats Pick(const float* values, Ints lanes) { return Floats{values[lanes
 
 }  // namespace
 
-extern const Kernels kPlainKernels{"plain", &Draw, &Cover, &Shade, &ToMetres};
+extern const Kernels kPlainKernels{"plain", &Draw, &Cover, &Shade, &ToMetres, &ToLabels};
 
 }  // namespace mujoco_ros::cpu

@@ -26,7 +26,7 @@ inline Floats Pick(const float* values, Ints lanes) {
 
 }  // namespace
 
-extern const Kernels kSse4Kernels{"SSE4", &Draw, &Cover, &Shade, &ToMetres};
+extern const Kernels kSse4Kernels{"SSE4", &Draw, &Cover, &Shade, &ToMetres, &ToLabels};
 
 }  // namespace mujoco_ros::cpu
 

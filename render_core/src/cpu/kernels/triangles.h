@@ -18,6 +18,12 @@ struct Edges {
   Floats from_x;
   Floats from_y;
   Floats gap;  // Gives a sample on the edge to just one of them.
+
+  // In row `r` of blocks, the triangle keeps between the columns `left + r * slope` and
+  // `right + r * slope`. One of the two is infinite.
+  Floats slope;
+  Floats left;
+  Floats right;
 };
 
 struct Prepared {
@@ -31,6 +37,8 @@ struct Prepared {
   Ints right;
   Ints top;
   Ints bottom;
+  unsigned single;  // The lanes with just one block.
+  unsigned wide;    // Those that are worth narrowing row by row; only they have spans.
 };
 
 // Pixels from the tile's corner, and nearness.
@@ -41,12 +49,22 @@ inline Vectors ToScreen(const Vectors& projected, bool orthographic) {
 }
 
 // `sign` is that of the triangle's area.
-inline Edges MakeEdge(Floats x0, Floats y0, Floats x1, Floats y1, Floats sign) {
-  const Floats run = (x1 - x0) * sign;
-  const Floats rise = (y1 - y0) * sign;
-  const Floats owner = rise != 0 ? rise : run;
-  return {run, rise, y0 < y1 ? x0 : x1, Min(y0, y1),
-          owner < 0 ? Splat(0.0F) : Splat(kSubpixel * kSubpixel / 2)};
+inline void PrepareEdge(Floats x0, Floats y0, Floats x1, Floats y1, Floats sign, Edges& out) {
+  out.run = (x1 - x0) * sign;
+  out.rise = (y1 - y0) * sign;
+  out.from_x = y0 < y1 ? x0 : x1;
+  out.from_y = Min(y0, y1);
+  const Floats owner = out.rise != 0 ? out.rise : out.run;
+  out.gap = owner < 0 ? Splat(0.0F) : Splat(kSubpixel * kSubpixel / 2);
+}
+
+// `side` is a block's, in pixels.
+inline void PrepareSpan(float side, Edges& edge) {
+  edge.slope = edge.rise != 0 ? edge.run / edge.rise : Floats{};
+  const Floats middle = (edge.from_x + (edge.slope * ((side / 2) - edge.from_y))) * (1 / side);
+  const Floats spread = (Abs(edge.slope) * 0.51F) + 0.01F;
+  edge.left = edge.rise < 0 ? middle - spread : Splat(-INFINITY);
+  edge.right = edge.rise > 0 ? middle + spread : Splat(INFINITY);
 }
 
 inline void PrepareNearness(const Vectors (&screen)[3], bool set_back, Prepared& out) {
@@ -67,7 +85,7 @@ inline void PrepareNearness(const Vectors (&screen)[3], bool set_back, Prepared&
 // Returns those of `lanes` that are to be filled. Their blocks lie within the window, whatever the
 // corners are.
 template <int kSamples>
-unsigned Prepare(const Vectors (&screen)[3], unsigned lanes, const Window& window, float winding,
+[[gnu::always_inline]] inline unsigned Prepare(const Vectors (&screen)[3], unsigned lanes, const Window& window, float winding,
                  bool set_back, Prepared& out) {
   Floats x[3];
   Floats y[3];
@@ -109,9 +127,16 @@ unsigned Prepare(const Vectors (&screen)[3], unsigned lanes, const Window& windo
   out.top = first_y >> kShift;
   out.bottom = last_y >> kShift;
   const Floats sign = area > 0 ? Splat(1.0F) : Splat(-1.0F);
-  out.edges[0] = MakeEdge(x[0], y[0], x[1], y[1], sign);
-  out.edges[1] = MakeEdge(x[1], y[1], x[2], y[2], sign);
-  out.edges[2] = MakeEdge(x[2], y[2], x[0], y[0], sign);
+  PrepareEdge(x[0], y[0], x[1], y[1], sign, out.edges[0]);
+  PrepareEdge(x[1], y[1], x[2], y[2], sign, out.edges[1]);
+  PrepareEdge(x[2], y[2], x[0], y[0], sign, out.edges[2]);
+  const Ints across = out.right - out.left;
+  const Ints down = out.bottom - out.top;
+  out.single = lanes & Bits((across | down) == 0);
+  out.wide = lanes & Bits(Min(across - 2, down) > 0);
+  if (out.wide != 0) {
+    for (Edges& edge : out.edges) PrepareSpan(1 << BlockShift(kSamples), edge);
+  }
   PrepareNearness(screen, set_back, out);
   return lanes;
 }
