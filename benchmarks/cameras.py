@@ -3,9 +3,10 @@
 import statistics
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import mujoco
-from harness import CAMERAS, MODELS, Row, alternate, ratio, seconds, server, spin
+from harness import CAMERAS, MODELS, Row, alternate, ratio, server, spin
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from support.models import ROOT, mjcf
@@ -31,50 +32,47 @@ def _renderer_seconds(
     return (time.perf_counter() - start) / FRAMES
 
 
+def _own_seconds(env: MujocoEnv, camera: str) -> float:
+    start = time.perf_counter()
+    for _ in range(FRAMES):
+        env.step_and_observe(1, cameras=[camera])
+    return (time.perf_counter() - start) / FRAMES
+
+
 def drawing() -> Iterator[Row]:
     for name, path in MODELS.items():
         camera, model = CAMERAS[name], mujoco.MjModel.from_xml_path(str(path))
         model.vis.global_.offwidth, model.vis.global_.offheight = 720, 480
         mujoco.mj_forward(model, data := mujoco.MjData(model))
         cases = (
-            ("all three planes", 7, "model", 1.15 if name == "humanoid" else 1.7),
-            ("depth and segmentation", 6, "model", 3),
-            ("all three at quality fast (another picture)", 7, "fast", 3),
+            ("all three planes", "any", 7, "model", 1.15 if name == "humanoid" else 1.7),
+            ("depth and segmentation", "any", 6, "model", 3),
+            ("all three at quality fast (another picture)", "any", 7, "fast", 3),
+            ("all three planes on `cpu`", "cpu", 7, "model", 3),
         )
-        with (
-            MujocoEnv(path, runtime_options={"timestep": 1e-9}) as env,
-            mujoco.Renderer(model, 480, 720) as renderer,
-        ):
-
-            def ours() -> float:
-                return (
-                    seconds(
-                        lambda: [env.step_and_observe(1, cameras=[camera]) for _ in range(FRAMES)]
-                    )
-                    / FRAMES
+        for what, backend, planes, quality, target in cases:
+            config = {
+                "render_backend": backend,
+                "cam_config": {camera: {"stream_type": planes, "quality": quality}},
+            }
+            with (
+                MujocoEnv(path, config=config, runtime_options={"timestep": 1e-9}) as env,
+                mujoco.Renderer(model, 480, 720) as renderer,
+            ):
+                rounds = alternate(
+                    partial(_renderer_seconds, renderer, data, camera, planes == 7),
+                    partial(_own_seconds, env, camera),
+                    repeats=6,
                 )
-
-            for what, planes, quality, target in cases:
-                env.set_parameters(
-                    {"cam_config": {camera: {"stream_type": planes, "quality": quality}}}
-                )
-                theirs, own = (
-                    each[1:]
-                    for each in alternate(
-                        lambda: _renderer_seconds(renderer, data, camera, planes == 7),
-                        ours,
-                        repeats=6,
-                    )
-                )
-                detail = " against ".join(
-                    f"{1e3 * statistics.median(at):.1f} ms" for at in (own, theirs)
-                )
-                yield Row(
-                    f"{name}, 720x480, {what}, times mujoco.Renderer",
-                    ratio(theirs, own),
-                    target,
-                    detail=detail,
-                )
+            theirs, own = (each[1:] for each in rounds)
+            yield Row(
+                f"{name}, 720x480, {what}, times mujoco.Renderer",
+                ratio(theirs, own),
+                target,
+                detail=" against ".join(
+                    f"{1e3 * statistics.median(each):.1f} ms" for each in (own, theirs)
+                ),
+            )
 
 
 def delivery() -> Iterator[Row]:

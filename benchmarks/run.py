@@ -19,10 +19,12 @@ def main() -> None:
     import footprint
     import latency
     import manager
+    import painters
     import physics
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
+    measures += [painters.painters, painters.triangles, painters.two_cameras]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)

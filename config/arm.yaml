@@ -3,6 +3,7 @@ modelfile: ../assets/worlds/arm.xml        # Paths start from this file.
 
 # Any Runtime Option can stand here too, such as `timestep: 0.001`.
 realtime: 1.0                       # -1 runs as fast as it can.
+render_backend: fastest             # A GPU if there is one, else the CPU painter.
 
 initial_joint_positions:            # The servos take these as their first targets.
   joint_map:

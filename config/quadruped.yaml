@@ -2,6 +2,7 @@
 # /mujoco_server/joint_command.
 modelfile: ../assets/worlds/quadruped.xml
 keyframe: stand
+render_backend: fastest             # A GPU if there is one, else the CPU painter.
 
 cam_config:
   follow: {width: 640, height: 480, quality: fast}

@@ -1,5 +1,6 @@
 # A wheeled base in a room: /cmd_vel in; /odom, /scan, /imu and TF out.
 modelfile: ../assets/worlds/rover.xml
+render_backend: fastest             # A GPU if there is one, else the CPU painter.
 
 cam_config:
   front: {stream_type: [rgb, depth], width: 320, height: 240, quality: fast}

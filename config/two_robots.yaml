@@ -1,5 +1,6 @@
 # An arm and a rover in one world. Each reuses its own config, and has its topics in its namespace:
 # /arm/joint_states, /arm/arm_controller/follow_joint_trajectory, /rover/cmd_vel, /rover/scan, ...
+render_backend: fastest             # A GPU if there is one, else the CPU painter.
 entities:
   arm:
     config: arm.yaml

@@ -22,7 +22,7 @@ GENERAL = {
     "viewer_port": "Loopback port of the web viewer (default 8080).",
     "headless": "true means viewer:=none.",
     "render_offscreen": "false turns cameras off.",
-    "render_backend": "any, egl or osmesa.",
+    "render_backend": "any, fastest, cpu, egl or osmesa.",
     "render_backpressure_policy": "drop or wait_for_slot.",
     "render_budget.slots": "Most frames alive at once.",
     "render_budget.bytes": "Most bytes in those frames.",

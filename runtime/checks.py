@@ -20,6 +20,7 @@ def _cpp_tests(name: str, flags: str, only: str, source: str = "render_core") ->
     build = ROOT / "build" / name
     options = ["-DRENDER_CORE_TESTS=ON", f"-DPython3_EXECUTABLE={PYTHON}"]
     options += [f"-DCMAKE_CXX_FLAGS={flags}", "--log-level=WARNING", "--no-warn-unused-cli"]
+    options += [f"-DCPU_PAINTER_VECTORS={'address' in flags}"]  # Once is enough, and saves time.
     # ThreadSanitizer cannot map its shadow memory under some kernels' address randomisation.
     fixed_addresses = ["setarch", "-R"] * ("thread" in flags and _can_fix_addresses())
     return [
@@ -32,7 +33,8 @@ def _cpp_tests(name: str, flags: str, only: str, source: str = "render_core") ->
 def _sanitized(name: str, sanitizer: str, of_control: str) -> list[Command]:
     flags = f"-fsanitize={sanitizer} -g1"
     of_frames = _cpp_tests(name, flags, "frame_boundary_test")
-    return of_frames + _cpp_tests(f"{name}_control", flags, of_control, "control/test")
+    of_painter = _cpp_tests(name, flags, "cpu_painter_test")[1:]
+    return of_frames + of_painter + _cpp_tests(f"{name}_control", flags, of_control, "control/test")
 
 
 def _can_fix_addresses() -> bool:
@@ -41,7 +43,11 @@ def _can_fix_addresses() -> bool:
 
 def _clang_tidy() -> list[Command]:
     """For each build of the package's modules, on those of the sources that it compiles."""
-    sources = [path for path in _cpp_files("*.cc") if path.parent.name != "test"]
+    sources: Command = [
+        path for path in _cpp_files("*.cc") if path.parent.name not in ("test", "kernels")
+    ]
+    # The CPU painter is compiled as one file, and its kernels are one text for every processor.
+    sources += ["unity_cpu_painter", "kernels/plain.cc"]
     options = ["-quiet", "-j", JOBS, "-extra-arg=-Wno-ignored-optimization-argument"]
     databases = sorted(ROOT.glob("build/mujoco_ros/build/*/native*/compile_commands.json"))
     if not databases:

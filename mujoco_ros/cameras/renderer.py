@@ -36,7 +36,8 @@ class Renderer:
             if not self.enabled or self.core is not None:
                 return
             try:
-                forks.GRAPHICS.claim()
+                if self._settings.render_backend != "cpu":
+                    forks.GRAPHICS.claim()
             except StateError as error:
                 self.enabled, self._why_off = False, f"no cameras: {error}"
                 self.log.error("%s", self._why_off)
@@ -72,8 +73,16 @@ class Renderer:
             self.log.error("no cameras: %s. %s", error, self._mend)
         else:
             self.log.info("cameras render with %s on %s", backend.name, backend.gl_renderer)
+        if self._settings.render_backend == "any" and "llvmpipe" in backend.gl_renderer:
+            self.log.info("without a GPU, `render_backend: fastest` draws several times faster")
         while core.wait_for_capacity():
             self._wake()
+            self._log_omissions(core)
+        self._log_omissions(core)
+
+    def _log_omissions(self, core: render.RenderCore) -> None:
+        for omission in core.take_omissions():
+            self.log.warning("cameras do not draw %s", omission)
 
     def close(self) -> None:
         with self._starting:

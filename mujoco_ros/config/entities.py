@@ -119,6 +119,15 @@ def _check_keys(section: Layer, reused: Layer) -> list[str]:
     return left_out
 
 
+def _unless_shared(reused: Layer, scene: Config) -> Layer:
+    """Without what the scene says too: that is not left out."""
+    return {
+        key: entry
+        for key, entry in reused.items()
+        if key not in scene.layer or key == "entities" or scene.layer[key].value != entry.value
+    }
+
+
 def _defaults(scene: Config, namespace: str) -> list[Layer]:
     inherited = {key: scene.layer[key] for key in _INHERITED if key in scene.layer}
     return [layers.default_plugins() if namespace else {}, inherited]
@@ -128,7 +137,7 @@ def read_section(section: Layer, scene: Config, namespace: str = "") -> EntityCo
     """`namespace`, if given, wins over the section's."""
     files = layers.config_files(section.get("config"))
     reused = [layer for path in files for layer in layers.read_file(path, Sources.node)]
-    left_out = _check_keys(section, layers.merge(reused))
+    left_out = _check_keys(section, _unless_shared(layers.merge(reused), scene))
     written = _with_plugins_spread(section)
     merged = layers.merge([*reused, *written])
     fields = EntitySettings.model_fields

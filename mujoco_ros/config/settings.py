@@ -241,8 +241,8 @@ class Settings(Section):
     viewer_port: int = _setting(8080, "Loopback port of the web viewer.", ge=1, le=65535)
     headless: bool = _setting(False, "True means `viewer: none`.")
     render_offscreen: bool = _setting(True, "False starts no render thread.")
-    render_backend: Literal["any", "egl", "osmesa"] = _setting(
-        "any", "`egl` or `osmesa` insists on that one."
+    render_backend: Literal["any", "fastest", "cpu", "egl", "osmesa"] = _setting(
+        "any", "What draws cameras: `any` OpenGL, the `fastest`, or `cpu`, `egl` or `osmesa` alone."
     )
     render_backpressure_policy: Literal["drop", "wait_for_slot"] = _setting(
         "drop", "`drop`, or `wait_for_slot` to slow physics down rather than lose a frame."

@@ -56,8 +56,7 @@ std::string GraphicsContext::Renderer() const {
   return name == nullptr ? "unknown" : name;
 }
 
-std::unique_ptr<Painter> OpenFirst(const std::vector<Backend>& backends,
-                                           BackendInfo* info) {
+std::unique_ptr<Painter> OpenFirst(const std::vector<Backend>& backends, BackendInfo* info) {
   if (backends.empty()) {
     info->status = {FrameStatusCode::kBackendUnavailable, "render backend is disabled"};
     return nullptr;

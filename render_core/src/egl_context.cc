@@ -30,8 +30,12 @@ Signature* Extension(const SharedLibrary& egl, const char* name) {
   return reinterpret_cast<Signature*>(egl.Call<void*>("eglGetProcAddress", name));
 }
 
+// NVIDIA's containers and WSL have a GPU without /dev/dri.
 bool HasRenderNode() {
   std::error_code ignored;
+  for (const char* device : {"/dev/nvidiactl", "/dev/dxg"}) {
+    if (std::filesystem::exists(device, ignored)) return true;
+  }
   const std::filesystem::directory_iterator nodes("/dev/dri", ignored);
   return std::any_of(begin(nodes), end(nodes), [](const auto& node) {
     return node.path().filename().string().rfind("renderD", 0) == 0;

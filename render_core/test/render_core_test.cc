@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "random_scene.h"
+
 namespace mujoco_ros {
 namespace {
 
@@ -55,6 +57,26 @@ bool DrawsTheWall(Backend backend, const char* name) {
 
 TEST(Backends, EglRenders) { EXPECT_TRUE(DrawsTheWall(Backend::kEgl, "egl")); }
 
+TEST(Backends, TheCpuRenders) { EXPECT_TRUE(DrawsTheWall(Backend::kCpu, "cpu")); }
+
+TEST(Backends, BothPaintersDrawFogAlike) {
+  RandomScene scene(3);
+  const auto paint = [&](Backend backend, bool fog) {
+    BackendInfo info;
+    scene.job().snapshot->scene().flags[mjRND_FOG] = fog;
+    return scene.PaintWith(*OpenFirst({backend}, &info));
+  };
+  const std::vector<std::uint8_t> expected = paint(Backend::kEgl, true);
+  const auto mean_error = [&](const std::vector<std::uint8_t>& planes) {
+    const std::size_t count = scene.job().layout.PlaneBytes(kRgb);
+    double sum = 0;
+    for (std::size_t i = 0; i < count; ++i) sum += std::abs(planes.at(i) - expected.at(i));
+    return sum / static_cast<double>(count);
+  };
+  EXPECT_LT(mean_error(paint(Backend::kCpu, true)), 1.5);
+  EXPECT_GT(mean_error(paint(Backend::kCpu, false)), 10);
+}
+
 // In a process of its own: MuJoCo binds to the first OpenGL that it meets.
 TEST(Backends, OsMesaRenders) {
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
@@ -74,6 +96,11 @@ TEST(Backends, OrderFollowsTheBuildAndANamedOneNeverFallsBack) {
   EXPECT_EQ(BackendOrder(Choice::kOsMesa, {true, Choice::kAny}), Backends{});
   EXPECT_EQ(BackendOrder(Choice::kEgl, {false, Choice::kOsMesa}), Backends{});
   EXPECT_EQ(BackendOrder(Choice::kAny, {true, Choice::kDisable}), Backends{});
+  EXPECT_EQ(BackendOrder(Choice::kFastest, {true, Choice::kAny}),
+            (Backends{Backend::kEglOnGpu, Backend::kCpu}));
+  EXPECT_EQ(BackendOrder(Choice::kFastest, {false, Choice::kOsMesa}), Backends{Backend::kCpu});
+  EXPECT_EQ(BackendOrder(Choice::kCpu, {true, Choice::kEgl}), Backends{Backend::kCpu});
+  EXPECT_EQ(BackendOrder(Choice::kCpu, {true, Choice::kDisable}), Backends{});
 }
 
 TEST(Backends, DisabledIsTerminal) {

@@ -79,8 +79,9 @@ def test_a_disabled_backend_is_a_terminal_error_while_physics_runs(make_env, set
     env.step(5)
 
 
-def test_a_mujoco_error_on_the_render_thread_is_a_status(make_env):
-    env = make_env(ZOO.replace('shadowsize="256"', 'shadowsize="1000000"'))
+@pytest.mark.parametrize("backend", ["any", "cpu"])
+def test_a_mujoco_error_on_the_render_thread_is_a_status(make_env, backend):
+    env = make_env(ZOO.replace('shadowsize="256"', 'shadowsize="1000000"'), render_backend=backend)
     with pytest.raises(FrameError) as failure:
         env.camera("eye").copy_rgb()
     assert failure.value.code is FrameStatusCode.kTerminalError
@@ -99,7 +100,8 @@ def test_impossible_build_options_fail_at_configure_time(tmp_path, backend, reas
 
 
 def test_the_library_installs_alone_and_a_disabled_build_says_so(tmp_path, write):
-    prefix, generator = tmp_path / "prefix", ["-GNinja"] * bool(shutil.which("ninja"))
+    prefix, options = tmp_path / "prefix", ["-GNinja"] * bool(shutil.which("ninja"))
+    options.append("-DCPU_PAINTER_VECTORS=OFF")  # It builds sooner.
     write("user/main.cc", USER)
     write(
         "user/CMakeLists.txt",
@@ -112,7 +114,7 @@ def test_the_library_installs_alone_and_a_disabled_build_says_so(tmp_path, write
     ):
         assert (
             configure(
-                source, build, option, f"-DCMAKE_INSTALL_PREFIX={prefix}", *generator
+                source, build, option, f"-DCMAKE_INSTALL_PREFIX={prefix}", *options
             ).returncode
             == 0
         )

@@ -1,4 +1,5 @@
 import concurrent.futures
+import functools
 
 import numpy as np
 import pytest
@@ -10,6 +11,12 @@ from mujoco_ros import FrameError, FrameStatusCode, StateError, limits
 from mujoco_ros.core.operations.status import get_status
 
 TIGHT = {"render_budget": {"slots": 6}, "cam_config": {"eye": {"frequency": 100}}}
+
+
+@pytest.fixture(params=["egl", "cpu"])
+def make_env(make_env, request):
+    """Every test here holds for both painters."""
+    return functools.partial(make_env, render_backend=request.param)
 
 
 def status(env):
@@ -188,8 +195,8 @@ def test_the_policy_takes_exactly_two_values(make_env):
     assert env.render_backpressure_policy == "drop"
 
 
-def test_egl_survives_100_reloads_without_growing(make_env):
-    env = make_env(ZOO, render_backend="egl")
+def test_it_survives_100_reloads_without_growing(make_env):
+    env = make_env(ZOO)
 
     def memory_after(reloads):
         for _ in range(reloads):

@@ -1,3 +1,5 @@
+import functools
+
 import mujoco
 import numpy as np
 import pytest
@@ -6,6 +8,12 @@ from support.pictures import labels
 
 ALL = {"eye": {"stream_type": 7, "width": 161, "height": 121}}
 WALL = '<camera name="eye"/><geom name="wall" type="box" size="0.2 0.2 0.1" pos="0 0 -1.1" {}/>'
+
+
+@pytest.fixture(params=["egl", "cpu"])
+def make_env(make_env, request):
+    """Every test here holds for both painters."""
+    return functools.partial(make_env, render_backend=request.param)
 
 
 @pytest.mark.parametrize("other", ["", '<geom size="1" pos="100 0 0"/>'])

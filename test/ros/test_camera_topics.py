@@ -32,9 +32,11 @@ RIG = mjcf(
 CAMERAS = [f"{mount}_{lens}" for mount in ("fixed", "moving") for lens in LENSES] + ["aimed_offset"]
 
 
-def test_points_project_onto_their_pixels_and_the_floor_lies_at_zero(serve):
+@pytest.mark.parametrize("backend", ["any", "cpu"])
+def test_points_project_onto_their_pixels_and_the_floor_lies_at_zero(serve, backend):
     client = serve(
         RIG,
+        render_backend=backend,
         cam_config={name: {"stream_type": 6, "frequency": 10} for name in CAMERAS},
         render_backpressure_policy="wait_for_slot",
         initial_joint_velocities={"joint_map": {"swing": 0.5}},

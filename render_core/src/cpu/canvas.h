@@ -7,7 +7,6 @@
 
 namespace mujoco_ros::cpu {
 
-
 // A tile's colours: four for each pixel, which are the same without multisampling.
 class Canvas {
  public:

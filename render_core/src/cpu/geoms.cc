@@ -130,7 +130,8 @@ void GeomShaper::AddLines(const mjvGeom& geom) {
   if (geom.type == mjGEOM_LINE) {
     AddLine({}, {0, 0, size.z}, size.x * width, ribbons);
   } else {
-    for (const auto& [a, b] : {std::pair{1.0F, 1.0F}, {1.0F, -1.0F}, {-1.0F, 1.0F}, {-1.0F, -1.0F}}) {
+    for (const auto& [a, b] :
+         {std::pair{1.0F, 1.0F}, {1.0F, -1.0F}, {-1.0F, 1.0F}, {-1.0F, -1.0F}}) {
       const Affine box = Stretch(size);
       AddLine(box({-1, a, b}), box({1, a, b}), 1.5F * width, ribbons);
       AddLine(box({a, -1, b}), box({a, 1, b}), 1.5F * width, ribbons);

@@ -11,14 +11,14 @@ extern const Kernels kNeonKernels;
 
 std::vector<const Kernels*> UsableKernels() {
   std::vector<const Kernels*> usable{&kPlainKernels};
-#ifdef __x86_64__
+#if defined(MUJOCO_ROS_VECTORS) && defined(__x86_64__)
   if (__builtin_cpu_supports("sse4.1")) usable.push_back(&kSse4Kernels);
   if (__builtin_cpu_supports("avx2")) usable.push_back(&kAvx2Kernels);
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
     usable.push_back(&kAvx512Kernels);
   }
-#elif defined(__aarch64__)
+#elif defined(MUJOCO_ROS_VECTORS) && defined(__aarch64__)
   usable.push_back(&kNeonKernels);
 #endif
   return usable;

@@ -25,8 +25,8 @@ void MapTexture(const mjvGeom& geom, Material& material) {
   if (material.has_coordinates) {
     const bool is_endless = geom.type == mjGEOM_PLANE && (geom.size[0] <= 0 || geom.size[1] <= 0);
     const float shift = is_endless ? -0.5F : 0;
-    material.mapping = Stretch({x * OrOne(geom.texrepeat[0]), y * OrOne(geom.texrepeat[1]), 0},
-                               {shift, shift, 0});
+    material.mapping =
+        Stretch({x * OrOne(geom.texrepeat[0]), y * OrOne(geom.texrepeat[1]), 0}, {shift, shift, 0});
     return;
   }
   // Projected along z. An asset's corners are in metres already.

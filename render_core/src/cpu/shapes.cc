@@ -65,7 +65,8 @@ Ring OnSphere(float latitude, float centre, float v) {
   return {out, centre + up, out, up, v};
 }
 
-// A face of the cube. If `x` and `y` do not turn anticlockwise about `normal`, the rows are swapped.
+// A face of the cube. If `x` and `y` do not turn anticlockwise about `normal`, the rows are
+// swapped.
 void AddFace(Triangles& out, int divisions, Vec3 x, Vec3 y, Vec3 normal, Vec3 centre) {
   const auto corner = [&](int column, int row) {
     const float u = Share(column, divisions);

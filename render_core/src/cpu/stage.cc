@@ -65,7 +65,8 @@ void AddGeoms(const mjvScene& scene, Library& library, const Wanted& wanted, Sta
     Instances& list = is_transparent ? panes.back().instances : stage.opaque;
     const std::size_t first = stage.instances.size();
     GeomShaper(scene, library, stage, wanted.color).Add(geom, like);
-    for (std::size_t k = first; k < stage.instances.size(); ++k) list.push_back(&stage.instances[k]);
+    for (std::size_t k = first; k < stage.instances.size(); ++k)
+      list.push_back(&stage.instances[k]);
   }
 }
 

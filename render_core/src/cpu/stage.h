@@ -51,7 +51,7 @@ struct Light {
   Vec3 ambient;
   Vec3 diffuse;
   Vec3 specular;
-  Vec3 attenuation;  // Constant, linear and quadratic.
+  Vec3 attenuation;         // Constant, linear and quadratic.
   float least_cosine = -1;  // Of the angle within which a spot shines; -1 all round.
   float exponent = 0;
   std::optional<View> shadow;

@@ -70,7 +70,8 @@ template <int kSamples, typename Sink>
   const View& view = target.layer->view();
   ClipCorner corners[3];
   for (int k = 0; k < 3; ++k) {
-    corners[k] = {{projected[k].x[lane], projected[k].y[lane], projected[k].z[lane]}, clip[k][lane]};
+    corners[k] = {{projected[k].x[lane], projected[k].y[lane], projected[k].z[lane]},
+                  clip[k][lane]};
   }
   const Polygon polygon = ClipTriangle(corners, view);
   for (int k = 2; k < polygon.count; ++k) {
@@ -87,7 +88,8 @@ void DrawCluster(const Target& target, const Patch& patch, const Sink& sink) {
   const Placed& placed = target.layer->placed(patch);
   const Affine project = InWindow(placed.project, target.window, view.orthographic);
   const Cluster& cluster = placed.mesh->clusters[patch.cluster];
-  const std::size_t rest = placed.mesh->finishes.size() - (std::size_t{patch.cluster} * kClusterSize);
+  const std::size_t rest =
+      placed.mesh->finishes.size() - (std::size_t{patch.cluster} * kClusterSize);
   const int count = rest < kClusterSize ? static_cast<int>(rest) : kClusterSize;
   const bool may_cut = patch.is_cut || LeavesGuard(patch.rect, target.window);
   for (int first = 0; first < count; first += kLanes) {
@@ -112,7 +114,8 @@ void DrawCluster(const Target& target, const Patch& patch, const Sink& sink) {
     for (; cut != 0; cut &= cut - 1) {
       const int lane = FirstLane(cut);
       const unsigned earlier = whole & ((1U << lane) - 1);
-      if (earlier != 0) FillAll<kSamples>(screen, earlier, target.window, placed.winding, first, sink);
+      if (earlier != 0)
+        FillAll<kSamples>(screen, earlier, target.window, placed.winding, first, sink);
       whole &= ~earlier;
       FillClipped<kSamples>(projected, clip, lane, target, placed.winding, first + lane, sink);
     }

@@ -104,7 +104,8 @@ template <int kSamples, typename Sink>
   using Layout = BlockLayout<kSamples>;
   const Edges* edges = triangles.edges;
   for (int part = 0; part < kBlockSamples; part += kLanes) {
-    const Floats y = Load(kBlockLayout<kSamples>.y + part) + static_cast<float>(row * Layout::kSide);
+    const Floats y =
+        Load(kBlockLayout<kSamples>.y + part) + static_cast<float>(row * Layout::kSide);
     Floats x = Load(kBlockLayout<kSamples>.x + part) + static_cast<float>(left * Layout::kSide);
     Floats limits[3];
     Floats rises[3];
@@ -120,9 +121,9 @@ template <int kSamples, typename Sink>
     const Floats nearest = Splat(triangles.nearest[lane]);
     int sample = (((row * Layout::kPerRow) + left) * kBlockSamples) + part;
     for (int block = left; block <= right; ++block) {
-      const Floats spare = Min(Min(limits[0] - (rises[0] * (x - froms[0])),
-                                   limits[1] - (rises[1] * (x - froms[1]))),
-                               limits[2] - (rises[2] * (x - froms[2])));
+      const Floats spare =
+          Min(Min(limits[0] - (rises[0] * (x - froms[0])), limits[1] - (rises[1] * (x - froms[1]))),
+              limits[2] - (rises[2] * (x - froms[2])));
       // The limits keep a sliver's steep plane from reaching through its neighbours.
       sink.Take(triangle, sample, spare >= 0, Min(Max(at_left + (by_x * x), farthest), nearest));
       x += float{Layout::kSide};

@@ -16,6 +16,7 @@ inline void ToLabels(const Target& target, const std::uint32_t* labels) {
     const Ints clusters = LoadInts(ids + i) >> 6;
     const int first = ids[i] >> 6;
     const bool is_one = Bits(clusters != first) == 0;
-    Store(ids + i, is_one ? Splat(static_cast<int>(labels[first])) : AsInts(Gather(labels, clusters)));
+    Store(ids + i,
+          is_one ? Splat(static_cast<int>(labels[first])) : AsInts(Gather(labels, clusters)));
   }
 }

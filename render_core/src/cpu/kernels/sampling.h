@@ -87,8 +87,8 @@ struct CubeFaces {
 
   // To the right on the face, down it, and out through it, as OpenGL lays them out.
   [[nodiscard]] Vectors Onto(const Vectors& a) const {
-    return {is_x ? -a.z * sign : (is_y ? a.x : a.x * sign), is_x ? -a.y : (is_y ? a.z * sign : -a.y),
-            (is_x ? a.x : (is_y ? a.y : a.z)) * sign};
+    return {is_x ? -a.z * sign : (is_y ? a.x : a.x * sign),
+            is_x ? -a.y : (is_y ? a.z * sign : -a.y), (is_x ? a.x : (is_y ? a.y : a.z)) * sign};
   }
 };
 
@@ -100,7 +100,8 @@ inline Texels ReadCube(const Texture& texture, const Vectors& at, const Vectors 
   const Floats scale = 1 / on_face.z;
   const Floats right = on_face.x * scale;
   const Floats down = on_face.y * scale;
-  Footprint footprint{Within((right + 1) * 0.5F, 0, 1), Within((down + 1) * 0.5F, 0, 1), {}, {}, {}};
+  Footprint footprint{
+      Within((right + 1) * 0.5F, 0, 1), Within((down + 1) * 0.5F, 0, 1), {}, {}, {}};
   if (texture.faces > 1) {
     footprint.face = (faces.is_x ? Ints{} : (faces.is_y ? Splat(2) : Splat(4))) - is_negative;
   }

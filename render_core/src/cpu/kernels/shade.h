@@ -123,7 +123,8 @@ class Shader {
     for (int i = 0; i < lookup_count_; ++i) {
       const Vectors added = Saturate(fragments.Value(table_.shadowed[i]));
       const Ints wanted = Min(added.x + added.y + added.z, alpha - 0.99F) > 0;
-      const Ints lit = wanted & ~InShadow(lookups_[i], *setting_.shadows, position, distance, wanted);
+      const Ints lit =
+          wanted & ~InShadow(lookups_[i], *setting_.shadows, position, distance, wanted);
       sum = sum + (added * (lit ? Splat(1.0F) : Floats{}));
     }
     return sum;

@@ -85,8 +85,9 @@ inline void PrepareNearness(const Vectors (&screen)[3], bool set_back, Prepared&
 // Returns those of `lanes` that are to be filled. Their blocks lie within the window, whatever the
 // corners are.
 template <int kSamples>
-[[gnu::always_inline]] inline unsigned Prepare(const Vectors (&screen)[3], unsigned lanes, const Window& window, float winding,
-                 bool set_back, Prepared& out) {
+[[gnu::always_inline]] inline unsigned Prepare(const Vectors (&screen)[3], unsigned lanes,
+                                               const Window& window, float winding, bool set_back,
+                                               Prepared& out) {
   Floats x[3];
   Floats y[3];
   for (int k = 0; k < 3; ++k) {
