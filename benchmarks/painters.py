@@ -22,9 +22,10 @@ LOOK = """
 <statistic extent="1"/>
 <visual><rgba haze="0.15 0.25 0.35 1"/></visual>
 <asset>
-  <texture type="skybox" builtin="gradient" rgb1="0.3 0.5 0.7" rgb2="0 0 0" width="512" height="3072"/>
-  <texture name="tiles" type="2d" builtin="checker" mark="edge" rgb1="0.2 0.3 0.4" rgb2="0.1 0.2 0.3"
-           markrgb="0.8 0.8 0.8" width="300" height="300"/>
+  <texture type="skybox" builtin="gradient" rgb1="0.3 0.5 0.7" rgb2="0 0 0"
+           width="512" height="3072"/>
+  <texture name="tiles" type="2d" builtin="checker" mark="edge" rgb1="0.2 0.3 0.4"
+           rgb2="0.1 0.2 0.3" markrgb="0.8 0.8 0.8" width="300" height="300"/>
   <material name="tiles" texture="tiles" texuniform="true" texrepeat="5 5" reflectance="0.2"/>
 </asset>"""
 FLOOR = (
