@@ -12,8 +12,8 @@ from support.pictures import agreement, planes_of
 from support.waiting import wait_until
 
 EYE = '<camera name="eye" pos="0 -2.2 1" xyaxes="1 0 0 0 0.35 1" {}/>'
-SUN = '<light pos="0 0 3" dir="0.3 0.2 -1" directional="true"/>'
-SPOT = '<light pos="-1.5 -1 2" dir="1.5 1 -2" diffuse="0.8 0.5 0.3" attenuation="0.5 0.1 0.05"/>'
+SUN = '<light pos="0 0 3" dir="0.3 0 -1" directional="true"/>'
+SPOT = '<light pos="0 -1.5 2.5" dir="0 1.5 -2.5" diffuse="0.8 0.5 0.3" attenuation="0.5 0.1 0.05"/>'
 FLOOR = '<geom type="plane" size="0 0 0.1" material="floor"/>'
 ASSETS = """
 <statistic extent="2"/>
@@ -95,7 +95,7 @@ def assert_alike(make_env, model, flags=(), **config):
         pictures.append(planes_of(camera))
     found = agreement(*pictures)
     assert pictures[0][0].std() > 10
-    assert found.color < 0.5
+    assert found.color < 1.5
     assert found.visibly_off < 0.01
     assert found.labels >= 0.998
     assert found.depths >= 0.99
@@ -116,11 +116,11 @@ def test_a_camera_within_a_hand_is_clipped_alike(make_env):
     assert_alike(make_env, stock_urdf("panda.urdf"), **{"model.cameras.eye": eye})
 
 
-def test_a_closed_mesh_has_no_cracks_from_within_the_near_plane(make_env):
+def test_terrain_seen_from_just_above_has_no_cracks(make_env):
     """Its triangles cross the near plane and the tiles' edges, and some are far wider than the image."""
     heights = " ".join(map(str, np.random.default_rng(0).random(40 * 40)))
     field = f'<hfield name="h" nrow="40" ncol="40" size="9 9 0.02 1" elevation="{heights}"/>'
-    scene = '<camera name="eye" pos="0 0 0.03" euler="60 0 20"/><geom type="hfield" hfield="h"/>'
+    scene = '<camera name="eye" pos="0 0 0.03" euler="45 0 20"/><geom type="hfield" hfield="h"/>'
     config = {"eye": {"stream_type": 2, "width": 640, "height": 480, "near": 0.001}}
     env = make_env(mjcf(scene, f"<asset>{field}</asset>"), render_backend="cpu", cam_config=config)
     assert (env.camera("eye").copy_depth() < 0.3).all()

@@ -155,7 +155,8 @@ void GeomShaper::AddFlex(const mjvGeom& geom) {
   like_.material.texture = nullptr;
   const int count = scene_.flexvertnum[id];
   const float* vertices = scene_.flexvert + (3L * scene_.flexvertadr[id]);
-  for (std::ptrdiff_t i = 0; scene_.flexvertopt && i < count; ++i) {
+  const bool has_joints = scene_.flexvertopt || scene_.flexedgeopt;
+  for (std::ptrdiff_t i = 0; has_joints && i < count; ++i) {
     AddShape(Shape::kSphere, Stretch({radius, radius, radius}, ToVec3(vertices + (3 * i))));
   }
   for (std::ptrdiff_t i = 0; scene_.flexedgeopt && i < scene_.flexedgenum[id]; ++i) {

@@ -29,6 +29,35 @@ Range InPerspective(const Linear& pixel, const Linear& distance, const Box& box,
           pivot + (aside.high / (aside.high < 0 ? distances.high : distances.low))};
 }
 
+// Tells the clusters of which a view sees only the side that is not drawn.
+class BackTest {
+ public:
+  BackTest(const Placed& placed, bool orthographic) {
+    const Affine& project = placed.project;
+    const Vec3 ahead = Cross(project.x.slope, project.y.slope) * placed.winding;
+    if (orthographic) {
+      at_origin_ = ahead;
+      return;
+    }
+    scale_ = Dot(ahead, project.z.slope);
+    const Vec3 aside = (Cross(project.y.slope, project.z.slope) * project.x.offset) +
+                       (Cross(project.z.slope, project.x.slope) * project.y.offset);
+    at_origin_ = (aside * placed.winding) + (ahead * project.z.offset);
+  }
+
+  [[nodiscard]] bool FacesAway(const Facing& facing, const Box& box) const {
+    if (facing.spread > 1) return false;
+    const Vec3 sight = at_origin_ + (box.centre * scale_);
+    const float leeway = (Length(sight) * facing.spread) + (std::abs(scale_) * Length(box.half));
+    return Dot(facing.axis, sight) < -leeway;
+  }
+
+ private:
+  // A triangle at `p` is drawn if its normal points along `at_origin_ + p * scale_`.
+  Vec3 at_origin_;
+  float scale_ = 0;
+};
+
 }  // namespace
 
 Layer::Layer(const View& view, const Instances& instances, Purpose purpose) : view_(view) {
@@ -47,9 +76,13 @@ void Layer::Add(const Placed& placed) {
   Patch patch{{}, 0, static_cast<std::uint32_t>(placed_.size()), 0, false};
   if (!Bound(placed, placed.mesh->box, patch)) return;
   placed_.push_back(placed);
+  const Mesh& mesh = *placed.mesh;
+  const BackTest back(placed, view_.orthographic);
   bool is_first = true;
-  for (; patch.cluster < placed.mesh->boxes.size(); ++patch.cluster) {
-    if (!Bound(placed, placed.mesh->boxes[patch.cluster], patch)) continue;
+  for (; patch.cluster < mesh.boxes.size(); ++patch.cluster) {
+    const Box& box = mesh.boxes[patch.cluster];
+    if (placed.winding != 0 && back.FacesAway(mesh.facings[patch.cluster], box)) continue;
+    if (!Bound(placed, box, patch)) continue;
     const auto index = static_cast<std::uint32_t>(patches_.size());
     if (is_first || index - groups_.back().begin == kGroupSize) {
       groups_.push_back({patch.rect, index, index});

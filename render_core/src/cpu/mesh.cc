@@ -19,27 +19,45 @@ struct Bounds {
   [[nodiscard]] Box box() const { return {(low + high) * 0.5F, (high - low) * 0.5F}; }
 };
 
-// A triangle, as it is sorted: by both ends of its bounds, so that long ones keep to themselves.
+constexpr int kPlaces = 6;
+constexpr int kTraits = kPlaces + 3;
+
+// A triangle, as it is sorted: by both ends of its bounds, so that long ones keep to themselves,
+// and by its normal, which is zero if it has no area.
 struct Item {
-  std::array<float, 6> ends;
+  std::array<float, kTraits> traits;
   std::uint32_t index;
+
+  [[nodiscard]] Vec3 normal() const { return ToVec3(&traits[kPlaces]); }
 };
 
-// Halves the items where they spread most, at a whole number of clusters, until they fit one.
+// The trait that spreads most. The normal counts only among a few clusters, where it parts the two
+// sides of a thin wall.
+std::ptrdiff_t WidestTrait(const Item* items, std::ptrdiff_t count) {
+  const std::ptrdiff_t stride = 1 + (count / 64);  // A sample is enough.
+  std::array<float, kTraits> sum{};
+  std::array<float, kTraits> spread{};
+  float taken = 0;
+  for (std::ptrdiff_t i = 0; i < count; i += stride, ++taken) {
+    for (int k = 0; k < kTraits; ++k) sum[k] += items[i].traits[k];
+  }
+  for (std::ptrdiff_t i = 0; i < count; i += stride) {
+    for (int k = 0; k < kTraits; ++k) spread[k] += std::abs(items[i].traits[k] - (sum[k] / taken));
+  }
+  const float* places = spread.data();
+  const float* turned = std::max_element(places + kPlaces, places + kTraits);
+  if (count <= 4L * kClusterSize && *turned > 0.45F * taken) return turned - places;
+  return std::max_element(places, places + kPlaces) - places;
+}
+
+// Halves the items, at a whole number of clusters, until they fit one.
 void Split(Item* items, std::ptrdiff_t count) {
   if (count <= kClusterSize) return;
-  std::array<float, 6> mean{};
-  std::array<float, 6> spread{};
-  for (std::ptrdiff_t i = 0; i < count; ++i) {
-    for (int k = 0; k < 6; ++k) mean[k] += items[i].ends[k] / static_cast<float>(count);
-  }
-  for (std::ptrdiff_t i = 0; i < count; ++i) {
-    for (int k = 0; k < 6; ++k) spread[k] += std::abs(items[i].ends[k] - mean[k]);
-  }
-  const auto axis = std::max_element(spread.begin(), spread.end()) - spread.begin();
+  const std::ptrdiff_t axis = WidestTrait(items, count);
   const std::ptrdiff_t middle = (count + kClusterSize - 1) / kClusterSize / 2 * kClusterSize;
-  std::nth_element(items, items + middle, items + count,
-                   [axis](const Item& a, const Item& b) { return a.ends[axis] < b.ends[axis]; });
+  std::nth_element(items, items + middle, items + count, [axis](const Item& a, const Item& b) {
+    return a.traits[axis] < b.traits[axis];
+  });
   Split(items, middle);
   Split(items + middle, count - middle);
 }
@@ -54,9 +72,25 @@ std::vector<Item> Items(const Triangles& triangles) {
     Bounds bounds;
     for (const Corner& corner : corners) bounds.Add(corner.position);
     const auto [low, high] = bounds;
-    items.push_back({{low.x, low.y, low.z, high.x, high.y, high.z}, index});
+    const Vec3 origin = corners[0].position;
+    const Vec3 area = Cross(corners[1].position - origin, corners[2].position - origin);
+    const float length = Length(area);
+    const Vec3 way = length > 1e-18F && length < kHuge ? area * (1 / length) : Vec3{};
+    items.push_back({{low.x, low.y, low.z, high.x, high.y, high.z, way.x, way.y, way.z}, index});
   }
   return items;
+}
+
+Facing FacingOf(const Item* begin, const Item* end) {
+  Vec3 sum;
+  for (const Item* item = begin; item != end; ++item) sum = sum + item->normal();
+  const Vec3 axis = Unit(sum);
+  float least = Length(sum) > 0.5F ? 1 : 0;  // Cosine.
+  for (const Item* item = begin; item != end; ++item) {
+    const Vec3 normal = item->normal();
+    if (Dot(normal, normal) > 0) least = std::min(least, Dot(normal, axis));
+  }
+  return {axis, least > 0 ? std::sqrt(1 - (least * least)) + 0.01F : 2};
 }
 
 Mesh Pack(const Triangles& triangles, const std::vector<Item>& items) {
@@ -76,6 +110,10 @@ Mesh Pack(const Triangles& triangles, const std::vector<Item>& items) {
       mesh.finishes[i].v[k] = corner.v;
       bounds[i / kClusterSize].Add(corner.position);
     }
+  }
+  for (std::size_t i = 0; i < items.size(); i += kClusterSize) {
+    const std::size_t end = std::min(items.size(), i + kClusterSize);
+    mesh.facings.push_back(FacingOf(items.data() + i, items.data() + end));
   }
   Bounds whole;
   for (const Bounds& each : bounds) {

@@ -25,6 +25,12 @@ struct Box {
   Vec3 half;
 };
 
+// Bounds the directions that some triangles face.
+struct Facing {
+  Vec3 axis;
+  float spread;  // The sine of the widest angle from the axis; above 1 if they face all ways.
+};
+
 // Triangles that lie close together, and are culled as one. Corners are not shared, so that a
 // vector of triangles is loaded without a gather.
 struct alignas(64) Cluster {
@@ -41,7 +47,8 @@ struct Finish {
 // Triangles as the rasteriser takes them. Triangle `i` is in cluster `i / kClusterSize`.
 struct Mesh {
   std::vector<Cluster> clusters;
-  std::vector<Box> boxes;  // For each cluster.
+  std::vector<Box> boxes;  // These two for each cluster.
+  std::vector<Facing> facings;
   std::vector<Finish> finishes;
   Box box;
 };
