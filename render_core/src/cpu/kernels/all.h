@@ -11,6 +11,7 @@
 // clang-format off
 #include "arithmetic.h"
 #include "triangles.h"
+#include "sinks.h"
 #include "fill.h"
 #include "draw.h"
 #include "planes.h"

@@ -22,63 +22,6 @@ struct BlockLayout {
 template <int kSamples>
 inline constexpr BlockLayout<kSamples> kBlockLayout;
 
-// Keeps the nearest triangle, with its id.
-struct KeepNearest {
-  static constexpr bool kSetsBack = false;
-  static constexpr bool kKeepsOrder = false;
-  float* stored;
-  std::int32_t* ids;
-  std::int32_t first_id;
-
-  void Take(int triangle, int sample, Ints inside, Floats nearness) const {
-    const Ints id = Splat(first_id + triangle);
-    const Floats before = Load(stored + sample);
-    const Ints id_before = LoadInts(ids + sample);
-    const Floats offered = inside ? nearness : Splat(-INFINITY);
-    const Ints tied = offered == before ? Max(id, id_before) : id_before;
-    Store(ids + sample, offered > before ? id : tied);
-    Store(stored + sample, Max(offered, before));
-  }
-};
-
-// Keeps the nearest nearness alone.
-struct CastShadow {
-  static constexpr bool kSetsBack = true;
-  static constexpr bool kKeepsOrder = false;
-  float* stored;
-  std::int32_t first_id;  // Unused.
-
-  void Take(int /*triangle*/, int sample, Ints inside, Floats nearness) const {
-    const Floats before = Load(stored + sample);
-    Store(stored + sample, inside ? Max(nearness, before) : before);
-  }
-};
-
-// Lists what is not hidden.
-template <int kSamples>
-struct ListFragments {
-  static constexpr bool kSetsBack = false;
-  static constexpr bool kKeepsOrder = true;
-  const float* stored;
-  Coverage* coverage;
-  std::uint32_t first_triangle;
-
-  void Take(int triangle, int sample, Ints inside, Floats nearness) const {
-    unsigned bits = Bits(inside & (nearness >= Load(stored + sample)));
-    if (bits == 0) return;
-    std::vector<std::uint32_t>& triangles = coverage->triangles;
-    if (triangles.empty() || triangles.back() != first_triangle + triangle) {
-      triangles.push_back(first_triangle + triangle);
-    }
-    const auto slot = static_cast<Fragment>(triangles.size() - 1) << kSlotShift;
-    bits <<= sample % kSamples;  // A vector may be narrower than a pixel.
-    for (Fragment pixel = sample / kSamples; bits != 0; ++pixel, bits >>= kSamples) {
-      const unsigned covered = kSamples == 1 ? (bits & 1) * kAllSamples : bits & kAllSamples;
-      if (covered != 0) coverage->fragments.push_back(slot | (covered << kCoverageShift) | pixel);
-    }
-  }
-};
-
 // Narrows the columns of a wide triangle to those of one row.
 inline void Narrow(const Prepared& triangles, int lane, int row, int& left, int& right) {
   auto low = static_cast<float>(left);
@@ -132,17 +75,54 @@ template <int kSamples, typename Sink>
   }
 }
 
+// For each size of a small triangle, its blocks from the top left one, as `row * 32 + column`.
+struct BlockLists {
+  using List = std::uint16_t __attribute__((vector_size(2 * kSmallBlocks)));
+
+  constexpr BlockLists() {
+    for (int columns = 1; columns <= kSmallBlocks; ++columns) {
+      for (int i = 0; i < kSmallBlocks; ++i) {
+        by_width[columns - 1][i] = static_cast<std::uint16_t>((i / columns * 32) + (i % columns));
+      }
+    }
+  }
+
+  std::uint16_t by_width[kSmallBlocks][kSmallBlocks]{};
+};
+
+inline constexpr BlockLists kBlockLists;
+
+// Most triangles are small, and a loop over each one's blocks would cost more in wrongly guessed
+// branches than in work. So their blocks go into one list.
+template <int kSamples, typename Sink>
+[[gnu::always_inline]] inline void FillSmall(const Prepared& triangles, int first,
+                                             const Sink& sink) {
+  std::uint16_t blocks[kLanes * kSmallBlocks];
+  std::uint16_t* end = blocks;
+  const Ints corners = (LaneNumbers() << 10) | (triangles.top << 5) | triangles.left;
+  const Ints widths = triangles.right - triangles.left;
+  for (unsigned rest = triangles.small; rest != 0; rest &= rest - 1) {
+    const int lane = FirstLane(rest);
+    BlockLists::List list;
+    std::memcpy(&list, kBlockLists.by_width[widths[lane]], sizeof(list));
+    list += static_cast<std::uint16_t>(corners[lane]);
+    std::memcpy(end, &list, sizeof(list));
+    end += triangles.blocks[lane];
+  }
+  for (const std::uint16_t* block = blocks; block != end; ++block) {
+    const int lane = *block >> 10;
+    const int column = *block & 31;
+    FillRow<kSamples>(triangles, lane, first + lane, (*block >> 5) & 31, column, column, sink);
+  }
+}
+
 // `first` is the number of lane 0's triangle within the cluster.
 template <int kSamples, typename Sink>
 [[gnu::always_inline]] inline void Fill(const Prepared& triangles, unsigned lanes, int first,
                                         const Sink& sink) {
-  if (!Sink::kKeepsOrder) {  // Most are tiny. Taken together, they leave no branch to guess.
-    for (unsigned rest = triangles.single; rest != 0; rest &= rest - 1) {
-      const int lane = FirstLane(rest);
-      const int column = triangles.left[lane];
-      FillRow<kSamples>(triangles, lane, first + lane, triangles.top[lane], column, column, sink);
-    }
-    lanes &= ~triangles.single;
+  if (!Sink::kKeepsOrder) {
+    FillSmall<kSamples>(triangles, first, sink);
+    lanes &= ~triangles.small;
   }
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = FirstLane(lanes);

@@ -10,6 +10,8 @@ inline constexpr float kSubpixel = 1.0F / 256;
 // How far a shadow map's triangles are set back, in texels of their own slope.
 inline constexpr float kShadowBias = 1.5F;
 
+inline constexpr int kSmallBlocks = 8;
+
 // A sample at (x, y) is inside if `run * (y - from_y) - gap >= rise * (x - from_x)`. Two triangles
 // measure their common edge from the same end, so no sample slips between them.
 struct Edges {
@@ -37,8 +39,9 @@ struct Prepared {
   Ints right;
   Ints top;
   Ints bottom;
-  unsigned single;  // The lanes with just one block.
-  unsigned wide;    // Those that are worth narrowing row by row; only they have spans.
+  Ints blocks;     // How many those are.
+  unsigned small;  // The lanes with at most kSmallBlocks.
+  unsigned wide;   // Those that are worth narrowing row by row; only they have spans.
 };
 
 // Pixels from the tile's corner, and nearness.
@@ -133,8 +136,9 @@ template <int kSamples>
   PrepareEdge(x[2], y[2], x[0], y[0], sign, out.edges[2]);
   const Ints across = out.right - out.left;
   const Ints down = out.bottom - out.top;
-  out.single = lanes & Bits((across | down) == 0);
-  out.wide = lanes & Bits(Min(across - 2, down) > 0);
+  out.blocks = (across + 1) * (down + 1);
+  out.small = lanes & Bits(out.blocks <= kSmallBlocks);
+  out.wide = lanes & ~out.small & Bits(Min(across - 1, down) > 0);
   if (out.wide != 0) {
     for (Edges& edge : out.edges) PrepareSpan(1 << BlockShift(kSamples), edge);
   }
