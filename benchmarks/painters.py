@@ -2,6 +2,7 @@
 
 import contextlib
 import statistics
+import struct
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,7 +14,6 @@ from harness import Row, alternate, ratio, server, spin
 from sensor_msgs.msg import Image
 from support.models import mjcf, stock_urdf
 from support.pictures import agreement, planes_of
-from support.ros import stamp
 
 from mujoco_ros import MujocoEnv
 
@@ -122,6 +122,12 @@ def triangles() -> Iterator[Row]:
             yield Row(work, ratio(more, less), at_most=4, detail=_against(more, less))
 
 
+def _stamp(serialized: bytes) -> int:
+    """Of an image that is left as bytes, so that this process takes little of the two cores."""
+    seconds, nanoseconds = struct.unpack_from("<iI", serialized, 4)
+    return seconds * 10**9 + nanoseconds
+
+
 def two_cameras() -> Iterator[Row]:
     world, settings = robot_scene("Panda")
     each = SIZE | {"stream_type": ["rgb", "depth"], "frequency": 30}
@@ -133,8 +139,9 @@ def two_cameras() -> Iterator[Row]:
             client.node.create_subscription(
                 Image,
                 client.name(f"cameras/{topic}/image_raw"),
-                lambda image, stamps=stamps: stamps.append(stamp(image)),
+                lambda image, stamps=stamps: stamps.append(_stamp(image)),
                 10,
+                raw=True,
             )
         client.until(lambda: min(map(len, streams)) > 30)
         for stamps in streams:

@@ -119,7 +119,8 @@ _PROBES = [
     _Probe(
         "cameras",
         _cameras,
-        "apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0, or a GPU driver",
+        "apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0, or a GPU driver;"
+        " or set render_backend: cpu, which needs neither",
         needed=True,
     ),
     _Probe(

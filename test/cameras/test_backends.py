@@ -6,6 +6,7 @@ import sys
 import pytest
 from support.display import virtual_display
 from support.models import ROOT, ZOO
+from support.pictures import MAY_HAVE_GPU
 
 from mujoco_ros import FrameError, FrameStatusCode
 
@@ -52,7 +53,7 @@ def configure(source, build, *options):
     return subprocess.run(command, capture_output=True, text=True, timeout=100)
 
 
-@pytest.mark.skipif(os.path.exists("/dev/dri"), reason="with a GPU, EGL comes before GLFW")
+@pytest.mark.skipif(MAY_HAVE_GPU, reason="with a GPU, EGL comes before GLFW")
 def test_with_a_display_and_no_gpu_a_hidden_glfw_window_renders(write):
     with virtual_display() as display:
         output = probe(write("zoo.xml", ZOO), DISPLAY=display)

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from support.models import ZOO, mjcf, stock_urdf
-from support.pictures import agreement, planes_of
+from support.pictures import MAY_HAVE_GPU, agreement, planes_of
 from support.waiting import wait_until
 
 EYE = '<camera name="eye" pos="0 -2.2 1" xyaxes="1 0 0 0 0.35 1" {}/>'
@@ -136,7 +136,7 @@ def test_what_it_cannot_draw_is_named_once(make_env, caplog):
     assert caplog.text.count("cameras do not draw") == 1
 
 
-@pytest.mark.skipif(os.path.exists("/dev/dri"), reason="this machine may have a GPU")
+@pytest.mark.skipif(MAY_HAVE_GPU, reason="this machine may have a GPU")
 @pytest.mark.parametrize(("backend", "hints"), [("any", 1), ("egl", 0), ("fastest", 0)])
 def test_only_any_on_llvmpipe_gets_a_hint(make_env, caplog, backend, hints):
     with caplog.at_level(logging.INFO):

@@ -1,6 +1,9 @@
+import os
 from typing import NamedTuple
 
 import numpy as np
+
+MAY_HAVE_GPU = any(map(os.path.exists, ("/dev/dri", "/dev/nvidiactl", "/dev/dxg")))
 
 
 def labels(segment):

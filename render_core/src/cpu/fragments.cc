@@ -81,6 +81,9 @@ void FragmentSorter::ListTriangles(const Target& target, const Rasteriser& raste
       const int within = __builtin_ctzll(bits);
       slots_[first_id + within] = slot;
       triangles_.push_back((patch.cluster * kClusterSize) + within);
+      const Finish& finish = placed->mesh->finishes[triangles_.back()];
+      __builtin_prefetch(&finish.normals[0]);
+      __builtin_prefetch(&finish.v[2]);
     }
   }
 }

@@ -18,6 +18,7 @@ class Rasteriser {
   // Clears the target, and draws what was picked. Id 0 is the background.
   void Draw(const Target& target);
 
+  [[nodiscard]] const std::vector<const Patch*>& picked() const { return patches_; }
   [[nodiscard]] int id_count() const {
     return kClusterSize * (static_cast<int>(patches_.size()) + 1);
   }

@@ -1,5 +1,7 @@
 #include "shadows.h"
 
+#include <algorithm>
+
 namespace mujoco_ros::cpu {
 namespace {
 
@@ -15,10 +17,23 @@ View Inset(View view) {
   return view;
 }
 
+// Most pages hold nothing but the floor, and then there is nothing for it to shade. At level 0,
+// though, MuJoCo's inset lets a plane shade itself.
+bool IsBareFloor(const ShadowMap& map, const Window& window,
+                 const std::vector<const Patch*>& found) {
+  const Patch& first = *found.front();
+  const auto is_same = [&](const Patch* patch) { return patch->placed == first.placed; };
+  return map.all_cast && window.scale < 1 && map.casters.placed(first).instance->is_plane &&
+         std::all_of(found.begin(), found.end(), is_same);
+}
+
 }  // namespace
 
 ShadowMap::ShadowMap(const View& view, const Instances& instances)
     : casters(Inset(view), instances, Purpose::kShadow) {
+  for (const Instance* instance : instances) {
+    if (instance->material.is_lit && !instance->casts_shadow) all_cast = false;
+  }
   while ((kTileSize << last_level) < view.width) ++last_level;
   pages = std::vector<std::atomic<const float*>>(std::size_t{2} << (2 * last_level));
 }
@@ -51,6 +66,7 @@ const float* ShadowReader::Page(int index, int key) {
 
 const float* ShadowReader::Draw(const ShadowMap& map, const Window& window) {
   if (!rasteriser_.Pick(map.casters, window)) return &kEmptyPage;
+  if (IsBareFloor(map, window, rasteriser_.picked())) return &kEmptyPage;
   if (used_ == pool_.size()) pool_.emplace_back();
   float* page = pool_[used_++].nearness;
   rasteriser_.Draw({&map.casters, window, page, nullptr});

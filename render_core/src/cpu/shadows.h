@@ -20,7 +20,8 @@ struct ShadowMap {
   ShadowMap(const View& view, const Instances& instances);
 
   Layer casters;
-  int last_level = 0;  // One page holds it, so level 0 has 2^last_level pages a side.
+  bool all_cast = true;  // Whether all that can lie in shadow casts one too.
+  int last_level = 0;    // One page holds it, so level 0 has 2^last_level pages a side.
   std::vector<std::atomic<const float*>> pages;  // Level below level. Null until drawn.
 };
 

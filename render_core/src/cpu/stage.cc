@@ -47,6 +47,7 @@ void AddGeoms(const mjvScene& scene, Library& library, const Wanted& wanted, Sta
     Instance like;
     like.pose = pose;
     like.sides = from_below ? Sides::kBack : Sides::kFront;
+    like.is_plane = geom.type == mjGEOM_PLANE;
     like.casts_shadow = CastsShadow(geom);
     if (geom.segid >= 0) like.label = geom.segid + 1;
     if (wanted.color) like.material = MaterialOf(geom, library, stage.omissions);

@@ -40,6 +40,7 @@ struct Instance {
   Material material;
   Sides sides = Sides::kFront;
   bool casts_shadow = false;
+  bool is_plane = false;
   bool is_backdrop = false;            // The sky or the haze, which no mirror shows.
   std::optional<std::uint32_t> label;  // None for what has no depth.
 };
