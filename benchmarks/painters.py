@@ -85,9 +85,10 @@ def painters() -> Iterator[Row]:
                 for what, planes, target in (("depth and labels", 6, 8), ("all planes", 7, 6)):
                     for env in (gl, cpu):
                         env.set_parameters({"cam_config": {camera: SIZE | {"stream_type": planes}}})
+                    frames = 1 if planes == 7 else 4  # Stretches of 0.1 s or more.
                     rounds = alternate(
-                        partial(_cpu_seconds, gl, camera, 1),
-                        partial(_cpu_seconds, cpu, camera, 6),
+                        partial(_cpu_seconds, gl, camera, frames),
+                        partial(_cpu_seconds, cpu, camera, 8 * frames),
                         repeats=4,
                     )
                     theirs, own = (each[1:] for each in rounds)

@@ -22,22 +22,25 @@ struct BlockLayout {
 template <int kSamples>
 inline constexpr BlockLayout<kSamples> kBlockLayout;
 
-// Narrows the columns of a wide triangle to those of one row.
-inline void Narrow(const Prepared& triangles, int lane, int row, int& left, int& right) {
-  auto low = static_cast<float>(left);
-  auto high = static_cast<float>(right);
-  for (const Edges& edge : triangles.edges) {
-    const float shift = edge.slope[lane] * static_cast<float>(row);
-    const float from = edge.left[lane] + shift;
-    const float to = edge.right[lane] + shift;
-    low = from > low ? from : low;
-    high = to < high ? to : high;
-  }
-  if (low < high + 1) {
-    left = static_cast<int>(low);
-    right = static_cast<int>(high);
-  } else {
-    right = left - 1;
+// The columns of blocks that a triangle may cover, inclusive, for each of its rows from the top.
+struct Spans {
+  std::int32_t left[kTileSize];
+  std::int32_t right[kTileSize];
+};
+
+inline void FindSpans(const Prepared& triangles, int lane, Spans& out) {
+  const int top = triangles.top[lane];
+  for (int first = 0; top + first <= triangles.bottom[lane]; first += kLanes) {
+    const Floats rows = ToFloats(LaneNumbers() + (top + first));
+    Floats low = ToFloats(Splat(triangles.left[lane]));
+    Floats high = ToFloats(Splat(triangles.right[lane]));
+    for (const Edges& edge : triangles.edges) {
+      const Floats shift = edge.slope[lane] * rows;
+      low = Max(edge.left[lane] + shift, low);
+      high = Min(edge.right[lane] + shift, high);
+    }
+    Store(out.left + first, Truncate(Min(low, Splat(float{kTileSize}))));
+    Store(out.right + first, Truncate(Max(high + 1, Floats{})) - 1);
   }
 }
 
@@ -75,6 +78,8 @@ template <int kSamples, typename Sink>
   }
 }
 
+inline constexpr int kSmallBlocks = 8;  // The most that a small triangle may cover.
+
 // For each size of a small triangle, its blocks from the top left one, as `row * 32 + column`.
 struct BlockLists {
   using List = std::uint16_t __attribute__((vector_size(2 * kSmallBlocks)));
@@ -95,14 +100,14 @@ inline constexpr BlockLists kBlockLists;
 // Most triangles are small, and a loop over each one's blocks would cost more in wrongly guessed
 // branches than in work. So their blocks go into one list.
 template <int kSamples, typename Sink>
-[[gnu::always_inline]] inline void FillSmall(const Prepared& triangles, int first,
+[[gnu::always_inline]] inline void FillSmall(const Prepared& triangles, unsigned lanes, int first,
                                              const Sink& sink) {
   std::uint16_t blocks[kLanes * kSmallBlocks];
   std::uint16_t* end = blocks;
   const Ints corners = (LaneNumbers() << 10) | (triangles.top << 5) | triangles.left;
   const Ints widths = triangles.right - triangles.left;
-  for (unsigned rest = triangles.small; rest != 0; rest &= rest - 1) {
-    const int lane = FirstLane(rest);
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = FirstLane(lanes);
     BlockLists::List list;
     std::memcpy(&list, kBlockLists.by_width[widths[lane]], sizeof(list));
     list += static_cast<std::uint16_t>(corners[lane]);
@@ -118,20 +123,22 @@ template <int kSamples, typename Sink>
 
 // `first` is the number of lane 0's triangle within the cluster.
 template <int kSamples, typename Sink>
-[[gnu::always_inline]] inline void Fill(const Prepared& triangles, unsigned lanes, int first,
+[[gnu::always_inline]] inline void Fill(Prepared& triangles, unsigned lanes, int first,
                                         const Sink& sink) {
-  if (!Sink::kKeepsOrder) {
-    FillSmall<kSamples>(triangles, first, sink);
-    lanes &= ~triangles.small;
-  }
+  const unsigned small = Sink::kKeepsOrder ? 0 : lanes & Bits(triangles.blocks <= kSmallBlocks);
+  if (small != 0) FillSmall<kSamples>(triangles, small, first, sink);
+  lanes &= ~small;
+  if (lanes == 0) return;
+  for (Edges& edge : triangles.edges) PrepareSpan(BlockLayout<kSamples>::kSide, edge);
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = FirstLane(lanes);
-    const int bottom = triangles.bottom[lane];
-    for (int row = triangles.top[lane]; row <= bottom; ++row) {
-      int left = triangles.left[lane];
-      int right = triangles.right[lane];
-      if (((triangles.wide >> lane) & 1) != 0) Narrow(triangles, lane, row, left, right);
-      FillRow<kSamples>(triangles, lane, first + lane, row, left, right, sink);
+    const int top = triangles.top[lane];
+    const int rows = triangles.bottom[lane] - top + 1;
+    Spans spans;
+    FindSpans(triangles, lane, spans);
+    for (int i = 0; i < rows; ++i) {
+      FillRow<kSamples>(triangles, lane, first + lane, top + i, spans.left[i], spans.right[i],
+                        sink);
     }
   }
 }

@@ -10,8 +10,6 @@ inline constexpr float kSubpixel = 1.0F / 256;
 // How far a shadow map's triangles are set back, in texels of their own slope.
 inline constexpr float kShadowBias = 1.5F;
 
-inline constexpr int kSmallBlocks = 8;
-
 // A sample at (x, y) is inside if `run * (y - from_y) - gap >= rise * (x - from_x)`. Two triangles
 // measure their common edge from the same end, so no sample slips between them.
 struct Edges {
@@ -22,7 +20,7 @@ struct Edges {
   Floats gap;  // Gives a sample on the edge to just one of them.
 
   // In row `r` of blocks, the triangle keeps between the columns `left + r * slope` and
-  // `right + r * slope`. One of the two is infinite.
+  // `right + r * slope`. One of the two is infinite. Only large triangles need these.
   Floats slope;
   Floats left;
   Floats right;
@@ -39,9 +37,7 @@ struct Prepared {
   Ints right;
   Ints top;
   Ints bottom;
-  Ints blocks;     // How many those are.
-  unsigned small;  // The lanes with at most kSmallBlocks.
-  unsigned wide;   // Those that are worth narrowing row by row; only they have spans.
+  Ints blocks;  // How many those are.
 };
 
 // Pixels from the tile's corner, and nearness.
@@ -134,14 +130,7 @@ template <int kSamples>
   PrepareEdge(x[0], y[0], x[1], y[1], sign, out.edges[0]);
   PrepareEdge(x[1], y[1], x[2], y[2], sign, out.edges[1]);
   PrepareEdge(x[2], y[2], x[0], y[0], sign, out.edges[2]);
-  const Ints across = out.right - out.left;
-  const Ints down = out.bottom - out.top;
-  out.blocks = (across + 1) * (down + 1);
-  out.small = lanes & Bits(out.blocks <= kSmallBlocks);
-  out.wide = lanes & ~out.small & Bits(Min(across - 1, down) > 0);
-  if (out.wide != 0) {
-    for (Edges& edge : out.edges) PrepareSpan(1 << BlockShift(kSamples), edge);
-  }
+  out.blocks = (out.right - out.left + 1) * (out.bottom - out.top + 1);
   PrepareNearness(screen, set_back, out);
   return lanes;
 }
