@@ -26,6 +26,9 @@ GENERAL = {
     "render_backpressure_policy": "drop or wait_for_slot.",
     "render_budget.slots": "Most frames alive at once.",
     "render_budget.bytes": "Most bytes in those frames.",
+    "record": "MCAP file to record the run to.",
+    "record_topics": "Topics to record as well: globs, comma-separated.",
+    "record_overwrite": "true lets record replace an existing file.",
     "eval_mode": "Close whatever changes the world or reads ground truth.",
     "admin_hash_file": "File with one admin hash on each line.",
     "eval_allow_step": "Let the policy under evaluation step.",
@@ -42,6 +45,7 @@ GENERAL = {
     "model.gain_scale": "Multiplies actuator gains and force ranges.",
     "model.package_paths": "More folders to find package:// in, comma-separated.",
     "model.gazebo": "Whether the file's Gazebo sensors and plugins are honoured.",
+    "randomize": "off leaves out the config's `randomize`.",
     "MujocoPlugins.names": "The plugins to load, comma-separated.",
 }
 
@@ -87,6 +91,7 @@ PATTERNS = (
     "initial_joint_velocities.joint_map.<name>",
     "MujocoPlugins.<name>.<setting>",
     "entities.<name>.<setting>",
+    "scenario.<setting>",
 )
 
 ALL_NAMES = (*GENERAL, *RUNTIME_OPTIONS, *PATTERNS)

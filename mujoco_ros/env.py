@@ -21,7 +21,9 @@ from mujoco_ros.core.operations import (
     lockstep,
     models,
     options,
+    outcomes,
     parameters,
+    recordings,
     running,
     spawning,
     states,
@@ -84,7 +86,7 @@ class MujocoEnv:
         self,
         model_path: PathArgument | None = None,
         *,
-        config: ConfigArgument = None,
+        config: ConfigArgument | Sources = None,
         runtime_options: Mapping[str, object] | None = None,
         ros: bool = False,
     ) -> None:
@@ -145,6 +147,10 @@ class MujocoEnv:
     ) -> None:
         """Starts the next episode; with `seed`, the first of that seed. Options and edits stay."""
         self._server.call(running.reset, admin_hash, keyframe or "", seed, rewind_clock)
+
+    def get_outcome(self, *, admin_hash: str = "") -> outcomes.Outcome:
+        """How the episode stands under the config's `scenario`, and what `randomize` drew."""
+        return self._server.call(outcomes.get_outcome, admin_hash)
 
     def load_initial_joint_states(self, *, admin_hash: str = "") -> None:
         self._server.call(running.load_initial_joint_states, admin_hash)
@@ -237,6 +243,22 @@ class MujocoEnv:
         if isinstance(state, str | os.PathLike):
             raise RequestError("a state is the bytes that save_state gave, not a path")
         self._server.call(states.restore_state, admin_hash, state)
+
+    def start_recording(
+        self,
+        path: PathArgument,
+        *,
+        topics: Sequence[str] = (),
+        overwrite: bool = False,
+        admin_hash: str = "",
+    ) -> None:
+        """Records from this state on, to an MCAP file. `topics` are globs, and need `ros=True`."""
+        globs = [topics] if isinstance(topics, str) else list(map(str, topics))
+        self._server.call(recordings.start_recording, admin_hash, os.fspath(path), globs, overwrite)
+
+    def stop_recording(self, *, admin_hash: str = "") -> None:
+        """Returns when the file is complete. Raises if the recording had to end early."""
+        self._server.call(recordings.stop_recording, admin_hash)
 
     @property
     def runtime_options(self) -> RuntimeOptions:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from mujoco_ros import limits
 from mujoco_ros.errors import DivergenceError, StateError
+from mujoco_ros.futures import Event
 from mujoco_ros.sim.backlog import Backlog
 from mujoco_ros.sim.delays import DelayLine
 from mujoco_ros.sim.episode import Episode
+from mujoco_ros.sim.holds import Holds
 from mujoco_ros.sim.links import Links, Moment
 from mujoco_ros.sim.schedule import Schedule, Stage
 from mujoco_ros.sim.sensors import NoiseModel, Sensors
@@ -43,6 +45,7 @@ class Simulation:
         self.schedule = Schedule()
         self.episode = Episode(seed)
         self.backlog = Backlog()
+        self.holds = Holds()
         self.wrenches = Wrenches(self.schedule, world)
         self.delays = DelayLine(self.schedule, world)
         self.links = Links(self, self._diverge)
@@ -55,6 +58,7 @@ class Simulation:
         self.loans = 0  # How often others' code has had the model; it may have edited assets.
         self.diverged: DivergenceError | None = None
         self.fault: Exception | None = None  # Makes the physics loop pause.
+        self.changed = Event()  # The model, the episode or the stamp has, other than by a step.
         self.take_up_model()
 
     def move_to(self, world: World, noise: dict[str, NoiseModel]) -> None:
@@ -163,6 +167,7 @@ class Simulation:
         self.diverged = None
         self.schedule.jump_to(now_ns)
         self.delays.track([])
+        self.changed.emit()
 
     def note_loan(self) -> None:
         """Others' code has had the model and the data, and may have written to them."""
@@ -181,6 +186,7 @@ class Simulation:
         else:
             self.clock.advance(0, 1)
         self.outdate()
+        self.changed.emit()
 
     def publish(self) -> None:
         if self.links.open and self.diverged is None:

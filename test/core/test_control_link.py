@@ -5,12 +5,13 @@ import math
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
-from support.models import mjcf
+from support.models import mjcf, qpos_of
 from support.peer import (
     SHOW,
     START,
@@ -22,6 +23,7 @@ from support.peer import (
     imu_block,
     sensor_block,
 )
+from support.recordings import assert_replays_to
 from support.robots import pendulum, two_wheeler
 from support.waiting import wait_until
 
@@ -193,6 +195,15 @@ def test_a_reset_a_rewind_and_a_restored_state_start_it_afresh(linked, peer):
     linked.reset()
     linked.restore_state(state)
     assert [start["j/position"] for start in peer.requests(START)] == [0, 0, 0, 0, first]
+
+
+def test_a_reset_returns_only_when_a_slow_start_is_over(make_env, arm, peer):
+    """Or the goal that a client sends next would find its controller inactive."""
+    env, released = make_env(arm, MujocoPlugins=[peer.plugin(timeout=60)]), threading.Event()
+    peer.tell("hang")
+    threading.Timer(4, lambda: (released.set(), peer.tell())).start()
+    env.reset()
+    assert released.is_set()
 
 
 def test_it_hears_of_a_state_that_no_step_led_to(linked, peer):
@@ -402,3 +413,15 @@ def test_without_the_stack_a_tag_is_left_out_and_says_what_to_install(
     tag = f'<gazebo><plugin filename="{file}">{parameters}</plugin></gazebo>'
     make_env(write("arm.urdf", pendulum(extra=block("j") + tag))).step(1)
     assert "built without ros2_control" in caplog.text
+
+
+@pytest.mark.parametrize("part", ["position", "velocity", "effort"])
+def test_its_commands_replay_without_it(linked, peer, tmp_path, part):
+    linked.start_recording(tmp_path / "run.mcap")
+    peer.tell(**{part: (0.1, 0.01)})
+    linked.step(203)
+    linked.reset()
+    linked.step(101)
+    qpos = qpos_of(linked)
+    linked.shutdown()
+    assert assert_replays_to(tmp_path / "run.mcap", qpos).steps == 304

@@ -72,21 +72,21 @@ def _send_info(port: PublisherPort, shot: Shot) -> None:
     header = (shot.capture.stamp_ns, settings.frame_id)
     info = images.camera_info(geometry.matrix(shot.intrinsics), settings.distortion, size, *header)
     with contextlib.suppress(InvalidHandle):  # The topic has gone since the capture.
-        port.entity.publish(info)
+        port.send_message(info)
 
 
 def _send(raw: RawPublisher, port: PublisherPort, shot: Shot, pixels: NDArray[Any]) -> None:
     header = (shot.capture.stamp_ns, shot.settings.frame_id)
     has_pinhole = shot.intrinsics[0] != 0  # An orthographic camera has none.
     if port.kind is Image:
-        raw.publish(port.entity, images.image_head(pixels, *header), pixels)
+        port.send_large(raw, images.image_head(pixels, *header), pixels)
     elif port.kind is CompressedImage:
-        raw.publish(port.entity, *images.jpeg(pixels, *header))
+        port.send_large(raw, *images.jpeg(pixels, *header))
     elif has_pinhole:
         points = shot.points(pixels)
         if shot.settings.forward_axis == "x":
             points = geometry.in_link_axes(points)
-        raw.publish(port.entity, images.cloud_head(points, *header), points)
+        port.send_large(raw, images.cloud_head(points, *header), points)
 
 
 class CameraStream:
