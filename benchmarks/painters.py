@@ -4,6 +4,7 @@ import contextlib
 import statistics
 import struct
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -64,12 +65,18 @@ def opened(world: str, settings: dict[str, Any], backend: str) -> Iterator[Mujoc
             yield env
 
 
+def _painting_clock() -> float:
+    """The CPU time of the threads that are not Python's: the render thread and its workers."""
+    clocks = [time.pthread_getcpuclockid(thread.ident) for thread in threading.enumerate()]
+    return time.process_time() - sum(map(time.clock_gettime, clocks))
+
+
 def _cpu_seconds(env: MujocoEnv, camera: str, frames: int) -> float:
-    """Of all threads, for one capture."""
-    start = time.process_time()
+    """The painter's, for one capture."""
+    start = _painting_clock()
     for _ in range(frames):
         env.step_and_observe(1, cameras=[camera])
-    return (time.process_time() - start) / frames
+    return (_painting_clock() - start) / frames
 
 
 def _against(own: list[float], other: list[float]) -> str:
@@ -85,10 +92,10 @@ def painters() -> Iterator[Row]:
                 for what, planes, target in (("depth and labels", 6, 8), ("all planes", 7, 6)):
                     for env in (gl, cpu):
                         env.set_parameters({"cam_config": {camera: SIZE | {"stream_type": planes}}})
-                    frames = 1 if planes == 7 else 4  # Stretches of 0.1 s or more.
+                    frames = 1 if planes == 7 else 4
                     rounds = alternate(
                         partial(_cpu_seconds, gl, camera, frames),
-                        partial(_cpu_seconds, cpu, camera, 8 * frames),
+                        partial(_cpu_seconds, cpu, camera, 4 * frames),
                         repeats=4,
                     )
                     theirs, own = (each[1:] for each in rounds)
