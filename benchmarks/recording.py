@@ -1,5 +1,6 @@
 """What recording a run costs."""
 
+import contextlib
 import statistics
 import tempfile
 import time
@@ -10,18 +11,21 @@ from harness import MODELS, Row, alternate, one_core, ratio
 from support.models import stock_urdf
 
 from mujoco_ros import MujocoEnv
+from mujoco_ros.recording.format import RecordingError
+from mujoco_ros.recording.reader import Reader, StoredWorld
 
 ROUNDS = 30
 WINDOW_SECONDS = 0.5  # Two of the recorder's writes.
-_STORING_SECONDS = 0.1  # For the model, which is stored once.
 
 
 def _speed(env: MujocoEnv, work: Callable[[int], object], file: Path | None) -> float:
     """Calls in a second of the whole process's CPU time, to the end of the writing."""
     env.reset()
     if file is not None:
-        env.start_recording(file, overwrite=True)
-        _wait_until_idle()
+        file.unlink(missing_ok=True)
+        env.start_recording(file)
+        while not _holds_the_model(file):
+            time.sleep(0.2)
     start, calls = time.process_time(), 0
     while time.process_time() < start + WINDOW_SECONDS:
         work(calls)
@@ -31,12 +35,11 @@ def _speed(env: MujocoEnv, work: Callable[[int], object], file: Path | None) -> 
     return calls / (time.process_time() - start)
 
 
-def _wait_until_idle() -> None:
-    busy = True
-    while busy:
-        start = time.process_time()
-        time.sleep(_STORING_SECONDS)
-        busy = time.process_time() - start > _STORING_SECONDS / 100
+def _holds_the_model(file: Path) -> bool:
+    """It is stored once, and that is not a cost of each step."""
+    with contextlib.suppress(RecordingError), contextlib.closing(Reader(file)) as reader:
+        return any(isinstance(record, StoredWorld) for record in reader.records())
+    return False
 
 
 def _row(name: str, env: MujocoEnv, work: Callable[[int], object]) -> Row:

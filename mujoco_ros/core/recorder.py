@@ -4,7 +4,7 @@ import logging
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from mujoco_ros.core.inputs import Applied, Door, Input, Kind
@@ -12,7 +12,7 @@ from mujoco_ros.core.loader import Loader
 from mujoco_ros.core.ros_side import RosSide
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import StateError
-from mujoco_ros.recording.as_json import as_json
+from mujoco_ros.recording.as_json import as_json, payload_as_json
 from mujoco_ros.recording.format import Moment
 from mujoco_ros.recording.mcap_file import McapFile
 from mujoco_ros.recording.world_tape import WorldTape
@@ -20,7 +20,12 @@ from mujoco_ros.recording.writer import Writer
 from mujoco_ros.sim.loop import PhysicsLoop
 from mujoco_ros.sim.simulation import Clock, Simulation
 
-_INPUT = b'{"step":%d,"kind":"%s","name":%s,"payload":%s}'
+_INPUT = b'{"step":%d,%s,"payload":%s}'
+
+
+@lru_cache(maxsize=1024)
+def _label(kind: Kind, name: str) -> bytes:
+    return as_json({"kind": kind.value, "name": name})[1:-1]
 
 
 class _Timeline:
@@ -180,7 +185,7 @@ class Recorder:
         kind, name, payload = applied.input
         if not self._only_reads(applied.input):
             step = applied.step - self._timeline.first_step
-            writer.add_input(_INPUT % (step, kind.value.encode(), as_json(name), as_json(payload)))
+            writer.add_input(_INPUT % (step, _label(kind, name), payload_as_json(payload)))
         if tape is not None and loop.sim is not None:
             if kind is Kind.LOAN or (self._has_user_plugins and loop.sim.loans != self._loans_seen):
                 self._loans_seen = loop.sim.loans

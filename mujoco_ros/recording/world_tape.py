@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from mujoco_ros import limits
 from mujoco_ros.native import stepper
@@ -17,6 +18,7 @@ from mujoco_ros.world.world import World
 # save up this many seconds.
 _ASSET_SHARE = 0.01
 _ASSET_SAVINGS = 0.1
+_EMPTY_LEAF = {"model.bvh_aabb": 0, "model.bvh_child": -1, "model.bvh_nodeid": 0}
 
 
 class Snapshot(NamedTuple):
@@ -35,6 +37,20 @@ def _colliding_vertices(model: mujoco.MjModel) -> Iterator[slice]:
     collides &= model.geom_type == int(mujoco.mjtGeom.mjGEOM_MESH)
     for mesh in np.unique(model.geom_dataid[collides]):
         yield slice(model.mesh_vertadr[mesh], model.mesh_vertadr[mesh] + model.mesh_vertnum[mesh])
+
+
+def _reads_mesh_trees(model: mujoco.MjModel) -> bool:
+    """Whether a step may cast rays at meshes, or collide them with more than their hulls."""
+    casts_rays = (model.sensor_type == int(mujoco.mjtSensor.mjSENS_RANGEFINDER)).any()
+    return bool(casts_rays or model.nplugin or model.noct or model.nflex)
+
+
+def _without_mesh_trees(model: mujoco.MjModel, name: str, array: NDArray[Any]) -> NDArray[Any]:
+    """Each of their nodes becomes an empty leaf. They would be most of a robot's recording."""
+    array = array.copy()
+    for start, count in zip(model.mesh_bvhadr, model.mesh_bvhnum, strict=True):
+        array[start : start + count] = _EMPTY_LEAF[name]
+    return array
 
 
 class WorldTape:
@@ -78,7 +94,10 @@ class WorldTape:
 
     def snapshot(self, settings: dict[str, Any], cameras: dict[str, dict[str, Any]]) -> Snapshot:
         """To be taken before anything else happens to the world."""
-        arrays = self._fields
+        model, arrays = self.world.model, dict(self._fields)
+        if not _reads_mesh_trees(model):
+            for name in arrays.keys() & _EMPTY_LEAF:
+                arrays[name] = _without_mesh_trees(model, name, arrays[name])
         fields = [
             Field(name, array.dtype.str, *array.shape, False)  # type: ignore[arg-type, call-arg]
             for name, array in arrays.items()

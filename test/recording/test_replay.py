@@ -199,7 +199,7 @@ def test_each_input_is_listed_with_its_step(make_env, file):
     env = make_env(ZOO)
     env.step(7)
     env.start_recording(file)
-    env.step(3)
+    env.step_and_observe(3, joints={"elbow": 0.5}, actuators={"push": 1})
     gravity = np.array([0, 0, -1.0])
     env.set_gravity(gravity)
     gravity[2] = 5
@@ -210,9 +210,14 @@ def test_each_input_is_listed_with_its_step(make_env, file):
     inputs = []
     replayed(file, on_input=inputs.append)
     assert [tuple(given.values()) for given in inputs[1:]] == [
-        (0, "operation", "step", [3]),
+        (
+            0,
+            "operation",
+            "step_and_observe",
+            [3, [{"elbow": [0.5, *[None] * 5]}, ["push"], [1], {}], []],
+        ),
         (3, "operation", "set_gravity", [[0, 0, -1]]),
-        (3, "loan", "locked", [{"data.ctrl": [0, 0, 4]}]),
+        (3, "loan", "locked", [{"data.ctrl": [0, 0.5, 4]}]),
     ]
 
 

@@ -17,6 +17,7 @@ from std_msgs.msg import Float64MultiArray, String
 from support.control import Manager, missing, program, trajectory
 from support.models import ROOT, mjcf
 from support.peer import COMMANDS, STATES, block
+from support.recordings import replayed
 from support.robots import pendulum
 from support.ros import LATCHED, parameters, server_command, stamp
 from support.waiting import wait_until
@@ -289,3 +290,16 @@ def test_the_manager_ends_and_leaves_nothing_when_the_server_is_killed(start):
     client.process.process.send_signal(signal.SIGKILL)
     wait_until(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
     assert [file for file in files if file.exists()] == []
+
+
+def test_a_free_run_replays_without_the_manager(start, tmp_path):
+    client = start(ARM, f"record:={tmp_path}/run.mcap", "realtime:=-1")
+    client.ok(srv.SetPause, "set_pause", paused=False)
+    client.outcome(client.goal(*FOLLOW, trajectory=trajectory(JOINTS, GOAL)))
+    client.ok(srv.SetPause, "set_pause", paused=True)
+    last = positions(client)
+    assert client.process.stop() == 0
+    replay = replayed(tmp_path / "run.mcap")
+    assert replay.difference is None
+    assert replay.positions(JOINTS).tolist() == last
+    assert last == pytest.approx(GOAL, abs=0.01)

@@ -50,6 +50,11 @@ class Commands(NamedTuple):
                 f" to a Pose ({error})"
             ) from None
 
+    def as_tuples(self) -> tuple[Any, ...]:
+        """For a recording's list of inputs."""
+        joints = {name: target[:] for name, target in self.joints.items()}
+        return joints, self.actuators, self.ctrl, self.mocap
+
 
 class _Lockstep(StepRequest):
     """Before it changes anything, it checks its commands, and takes the slots for its images."""
