@@ -1,10 +1,12 @@
-"""What recording a run costs."""
+"""What recording a run costs, in CPU time."""
 
 import contextlib
 import statistics
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from harness import MODELS, Row, alternate, one_core, ratio
@@ -14,25 +16,18 @@ from mujoco_ros import MujocoEnv
 from mujoco_ros.recording.format import RecordingError
 from mujoco_ros.recording.reader import Reader, StoredWorld
 
-ROUNDS = 30
-WINDOW_SECONDS = 0.5  # Two of the recorder's writes.
+ROUNDS = 100
+JOINTS = [f"panda_joint{number}" for number in range(1, 8)]
 
 
-def _speed(env: MujocoEnv, work: Callable[[int], object], file: Path | None) -> float:
-    """Calls in a second of the whole process's CPU time, to the end of the writing."""
-    env.reset()
-    if file is not None:
-        file.unlink(missing_ok=True)
-        env.start_recording(file)
-        while not _holds_the_model(file):
-            time.sleep(0.2)
-    start, calls = time.process_time(), 0
-    while time.process_time() < start + WINDOW_SECONDS:
-        work(calls)
-        calls += 1
-    if file is not None:
-        env.stop_recording()
-    return calls / (time.process_time() - start)
+def _step(env: MujocoEnv) -> None:
+    for _ in range(10):
+        env.step(100)
+
+
+def _command(env: MujocoEnv) -> None:
+    for call in range(100):
+        env.step_and_observe(10, joints=dict.fromkeys(JOINTS, -0.2 - call / 997))
 
 
 def _holds_the_model(file: Path) -> bool:
@@ -42,24 +37,47 @@ def _holds_the_model(file: Path) -> bool:
     return False
 
 
-def _row(name: str, env: MujocoEnv, work: Callable[[int], object]) -> Row:
-    with tempfile.TemporaryDirectory() as folder, one_core():
+def _seconds(work: Callable[[], None], writer: int) -> float:
+    """Of all threads but the writer's, which works when it will."""
+    start = time.process_time() - time.clock_gettime(writer)
+    work()
+    return time.process_time() - time.clock_gettime(writer) - start
+
+
+def _share(name: str, model: Path, work: Callable[[MujocoEnv], None]) -> Row:
+    with contextlib.ExitStack() as stack:
+        file = Path(stack.enter_context(tempfile.TemporaryDirectory()), "run.mcap")
+        recorded = stack.enter_context(MujocoEnv(model, config={"record": file}))
+        plain = stack.enter_context(MujocoEnv(model))
+        while not _holds_the_model(file):
+            time.sleep(0.2)
+        (thread,) = [thread for thread in threading.enumerate() if thread.name == "recorder"]
+        writer = time.pthread_getcpuclockid(thread.ident)
+        start = time.clock_gettime(writer)
+        measures = [partial(_seconds, partial(work, env), writer) for env in (recorded, plain)]
+        with one_core():
+            with_it, without = alternate(*measures, repeats=ROUNDS)
+        writing = (time.clock_gettime(writer) - start) / sum(without)
+    share, detail = 1 / (ratio(with_it, without) + writing), f"the writing takes {writing:.1%}"
+    return Row(f"{name}, recorded, share of the speed without", share, 0.95, detail=detail)
+
+
+def _storing(name: str, env: MujocoEnv) -> Row:
+    seconds = []
+    with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "run.mcap")
-        measures = (lambda: _speed(env, work, file), lambda: _speed(env, work, None))
-        recorded, plain = alternate(*measures, repeats=ROUNDS)
-    detail = f"{1e6 / statistics.median(plain):.0f} us a call"
-    return Row(
-        f"{name}, recorded, share of the speed without", ratio(recorded, plain), 0.95, None, detail
-    )
+        for _ in range(5):
+            start = time.process_time()
+            env.start_recording(file, overwrite=True)
+            env.stop_recording()
+            seconds.append(time.process_time() - start)
+        detail = f"{file.stat().st_size / 2**20:.1f} MiB"
+    return Row(f"{name}: CPU seconds to store the model", statistics.median(seconds), detail=detail)
 
 
 def recording() -> Iterator[Row]:
-    with MujocoEnv(MODELS["fetch"]) as env:
-        yield _row("fetch: step(100)", env, lambda _: env.step(100))
-    with MujocoEnv(stock_urdf("panda.urdf")) as env:
-        joints = [f"panda_joint{number}" for number in range(1, 8)]
-
-        def command(call: int) -> None:
-            env.step_and_observe(10, joints=dict.fromkeys(joints, -0.2 - call % 500 / 1000))
-
-        yield _row("Panda: step_and_observe(10) with 7 targets", env, command)
+    panda = stock_urdf("panda.urdf")
+    yield _share("fetch: step(100)", MODELS["fetch"], _step)
+    yield _share("Panda: step_and_observe(10) with 7 targets", panda, _command)
+    with MujocoEnv(panda) as env:
+        yield _storing("Panda", env)

@@ -4,7 +4,7 @@ import logging
 import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from mujoco_ros.core.inputs import Applied, Door, Input, Kind
@@ -12,7 +12,7 @@ from mujoco_ros.core.loader import Loader
 from mujoco_ros.core.ros_side import RosSide
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import StateError
-from mujoco_ros.recording.as_json import as_json, payload_as_json
+from mujoco_ros.recording.as_json import as_json
 from mujoco_ros.recording.format import Moment
 from mujoco_ros.recording.mcap_file import McapFile
 from mujoco_ros.recording.world_tape import WorldTape
@@ -20,12 +20,7 @@ from mujoco_ros.recording.writer import Writer
 from mujoco_ros.sim.loop import PhysicsLoop
 from mujoco_ros.sim.simulation import Clock, Simulation
 
-_INPUT = b'{"step":%d,%s,"payload":%s}'
-
-
-@lru_cache(maxsize=1024)
-def _label(kind: Kind, name: str) -> bytes:
-    return as_json({"kind": kind.value, "name": name})[1:-1]
+_LOCKSTEP = "step_and_observe"
 
 
 class _Timeline:
@@ -55,6 +50,21 @@ class _Timeline:
             episode=episode.number,
         )
         return self._last
+
+
+def _listed(step: int, value: Input) -> bytes:
+    kind, name, payload = value
+    if name == _LOCKSTEP:
+        payload = (payload[0], payload[1].brief(), payload[2])
+    return as_json({"step": step, "kind": kind.value, "name": name, "payload": payload})
+
+
+def _can_wait(value: Input) -> bool:
+    """Frequent inputs take much less time when they are listed together. But a sender may fill
+    its arrays anew, so an input that can hold one is listed at once."""
+    if value.name == _LOCKSTEP:
+        return not value.payload[1].mocap
+    return value.name == "step" or value.kind is Kind.MESSAGE
 
 
 def _has_user_plugins(scene: Scene) -> bool:
@@ -182,12 +192,16 @@ class Recorder:
         writer, tape, loop = self._writer, self._tape, self._loop
         if writer is None:
             return
-        kind, name, payload = applied.input
-        if not self._only_reads(applied.input):
-            step = applied.step - self._timeline.first_step
-            writer.add_input(_INPUT % (step, _label(kind, name), payload_as_json(payload)))
-        if tape is not None and loop.sim is not None:
-            if kind is Kind.LOAN or (self._has_user_plugins and loop.sim.loans != self._loans_seen):
-                self._loans_seen = loop.sim.loans
-                tape.expect_any_edit()
-            tape.catch_up(steps_follow=not loop.at_rest)
+        value = applied.input
+        listed = partial(_listed, applied.step - self._timeline.first_step, value)
+        if _can_wait(value):
+            writer.add_input(listed)
+        elif not self._only_reads(value):
+            writer.add_input(listed())
+        if tape is None or loop.sim is None:
+            return
+        hooks_have_run = self._has_user_plugins and loop.sim.loans != self._loans_seen
+        if hooks_have_run or value.kind is Kind.LOAN:
+            self._loans_seen = loop.sim.loans
+            tape.expect_any_edit()
+        tape.catch_up(steps_follow=not loop.at_rest)

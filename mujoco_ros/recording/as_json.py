@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from pydantic_core import to_json
+from pydantic_core import SchemaSerializer, core_schema, to_json
 
-_SECRET = "admin_hash"
+
+_WRITER = SchemaSerializer(
+    core_schema.any_schema(), {"ser_json_inf_nan": "null", "ser_json_bytes": "base64"}
+)
 _MOST_VALUES = 4096  # Of an array that is written out. The steps have what a larger one did.
 
 
@@ -29,20 +32,22 @@ def _plain(value: Any) -> Any:
 
 
 def _without_secret(section: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in section.items() if key.rpartition(".")[2] != _SECRET}
+    return {key: section[key] for key in section if key.rpartition(".")[2] != "admin_hash"}
 
 
 def as_json(value: Any) -> bytes:
-    """NaN becomes null. So does a value that JSON cannot hold at all."""
+    """NaN becomes null. So does an item of a dict that JSON cannot hold at all."""
     try:
-        text = to_json(value, fallback=_plain, inf_nan_mode="null", bytes_mode="base64")
+        text = _WRITER.to_json(value, fallback=_plain)
     except ValueError:
-        return b"null"
-    if _SECRET.encode() in text:
+        if not isinstance(value, dict):
+            return b"null"
+        return to_json(
+            {
+                str(key).encode(errors="replace").decode(): json.loads(as_json(value[key]))
+                for key in value
+            }
+        )
+    if b"admin_hash" in text:
         return to_json(json.loads(text, object_hook=_without_secret))
     return text
-
-
-def payload_as_json(payload: tuple[Any, ...]) -> bytes:
-    """A named tuple takes five times as long as a plain one, so a frequent one has `as_tuples`."""
-    return as_json([item.as_tuples() if hasattr(item, "as_tuples") else item for item in payload])

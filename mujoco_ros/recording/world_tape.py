@@ -19,6 +19,7 @@ from mujoco_ros.world.world import World
 _ASSET_SHARE = 0.01
 _ASSET_SAVINGS = 0.1
 _EMPTY_LEAF = {"model.bvh_aabb": 0, "model.bvh_child": -1, "model.bvh_nodeid": 0}
+_EMPTY_LEAF |= {"model.bvh_depth": 0}
 
 
 class Snapshot(NamedTuple):
@@ -98,6 +99,8 @@ class WorldTape:
         if not _reads_mesh_trees(model):
             for name in arrays.keys() & _EMPTY_LEAF:
                 arrays[name] = _without_mesh_trees(model, name, arrays[name])
+            if model.nmesh:
+                arrays["model.mesh_bvhnum"] = arrays["model.mesh_bvhnum"].clip(max=1)
         fields = [
             Field(name, array.dtype.str, *array.shape, False)  # type: ignore[arg-type, call-arg]
             for name, array in arrays.items()

@@ -17,8 +17,10 @@ from mujoco_ros.recording.mcap_file import McapFile
 from mujoco_ros.recording.world_tape import Snapshot
 
 T = TypeVar("T")
-_SECONDS_BETWEEN_WRITES = 0.25
+Listed = bytes | Callable[[], bytes]  # An input's JSON, or what gives it.
+_SECONDS_BETWEEN_WRITES = 0.4
 _PIECE_BYTES = 4 << 20
+_BYTES_OF_AN_INPUT = 1000  # A guess, for the limit on what waits.
 
 
 def _taken(waiting: collections.deque[T]) -> Iterator[T]:
@@ -28,7 +30,7 @@ def _taken(waiting: collections.deque[T]) -> Iterator[T]:
 
 
 class Writer:
-    """Writes what it is given, and what the tapes hold, several times a second. Any thread.
+    """Writes what it is given, and what the tapes hold, a few times a second. Any thread.
 
     `now` gives the log time and the recording's steps. `outcome` fails if the writing does.
     """
@@ -39,7 +41,7 @@ class Writer:
         self._file = file
         self._now = now
         self._snapshots: collections.deque[tuple[Snapshot, int]] = collections.deque()
-        self._inputs: collections.deque[bytes] = collections.deque()
+        self._inputs: collections.deque[Listed] = collections.deque()
         self._messages: collections.deque[tuple[Channel, int, int, bytes]] = collections.deque()
         self._waiting_bytes = 0
         self._is_behind = False
@@ -56,9 +58,9 @@ class Writer:
             self._snapshots.append((snapshot, self._now()[0]))
         self._has_news.set()
 
-    def add_input(self, text: bytes) -> None:
-        if self._admit(len(text)):
-            self._inputs.append(text)
+    def add_input(self, listed: Listed) -> None:
+        if self._admit(len(listed) if isinstance(listed, bytes) else _BYTES_OF_AN_INPUT):
+            self._inputs.append(listed)
 
     def add_message(self, channel: Channel, message: bytes) -> None:
         if self._admit(len(message)):
@@ -111,7 +113,7 @@ class Writer:
         tapes = [self._last.tape] if self._last else []
         tapes += [snapshot.tape for snapshot, _ in worlds]
         blocks = collections.deque(tape.take() for tape in tapes)
-        if inputs := list(_taken(self._inputs)):
+        if inputs := [one if isinstance(one, bytes) else one() for one in _taken(self._inputs)]:
             self._add(format.INPUTS, log_ns, b"[" + b",\n".join(inputs) + b"]")
         for message in _taken(self._messages):
             self._file.add(*message)

@@ -214,7 +214,7 @@ def test_each_input_is_listed_with_its_step(make_env, file):
             0,
             "operation",
             "step_and_observe",
-            [3, [{"elbow": [0.5, *[None] * 5]}, ["push"], [1], {}], []],
+            [3, [{"elbow": 0.5}, ["push"], [1], {}], []],
         ),
         (3, "operation", "set_gravity", [[0, 0, -1]]),
         (3, "loan", "locked", [{"data.ctrl": [0, 0.5, 4]}]),

@@ -22,6 +22,8 @@ from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
 from mujoco_ros.sim.loop import StepRequest
 from mujoco_ros.world.joint_target import JointTarget
 
+_BEYOND_POSITION = JointTarget()[1:]
+
 
 class Commands(NamedTuple):
     """What to apply before the first step."""
@@ -50,9 +52,12 @@ class Commands(NamedTuple):
                 f" to a Pose ({error})"
             ) from None
 
-    def as_tuples(self) -> tuple[Any, ...]:
-        """For a recording's list of inputs."""
-        joints = {name: target[:] for name, target in self.joints.items()}
+    def brief(self) -> tuple[Any, ...]:
+        """For a recording's list of inputs. A target that is only a position is that number."""
+        joints = {
+            name: target[0] if target[1:] == _BEYOND_POSITION else target[:]
+            for name, target in self.joints.items()
+        }
         return joints, self.actuators, self.ctrl, self.mocap
 
 
