@@ -81,6 +81,18 @@ class Drive:
                 plans[name] = self._plan(name, joint, target)
         return plans
 
+    def standstill(self, name: str) -> JointTarget:
+        """A motor holds at a velocity of zero. A wheel or a joint that has only a velocity servo is
+        left to that too, as a position would pull it back to where it began to brake."""
+        joint, model = self._names.find_scalar_joint(name), self._model
+        own = self._own(joint)
+        root = model.body_rootid[model.jnt_bodyid[joint]]
+        is_on_a_vehicle = model.body_dofnum[root] > 1
+        is_wheel = is_on_a_vehicle and not model.jnt_limited[joint]
+        if joint in self.motors or is_wheel or (own.velocity and not own.position):
+            return JointTarget(velocity=0.0)
+        return JointTarget(float(self._data.qpos[model.jnt_qposadr[joint]]))
+
     def beyond_actuators(self, plans: JointPlans) -> list[str]:
         """The joints on which these plans would put a force that no actuator could."""
         return [
@@ -131,6 +143,9 @@ class Drive:
                 if not ids.isdisjoint(self._own_by_name(name).every):
                     del self._plans[name]
         self._upload()
+
+    def speed_limit(self, joint: str) -> float:
+        return self._drives[joint].speed if joint in self._drives else math.inf
 
     def delay_of(self, joint: str, plan: Plan | None = None) -> float:
         """Seconds. MuJoCo delays an actuator's control itself, but a law goes round that."""
