@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from pydantic_core import SchemaSerializer, core_schema, to_json
 
-
 _WRITER = SchemaSerializer(
     core_schema.any_schema(), {"ser_json_inf_nan": "null", "ser_json_bytes": "base64"}
 )
