@@ -20,12 +20,14 @@ def main() -> None:
     import footprint
     import latency
     import manager
+    import painters
     import physics
     import recording
     import user_paths
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
+    measures += [painters.painters, painters.triangles, painters.two_cameras]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     measures += [user_paths.policy, user_paths.following, user_paths.edits, physics.rover]
     measures += [recording.recording, evaluation.evaluation]

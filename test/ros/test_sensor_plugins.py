@@ -179,10 +179,9 @@ def test_the_prepared_bytes_of_every_sensor_type_decode_to_the_plain_message(mak
             output = single_output(model, context.names, name)
             pairs[name] = Decoder(output.kind), Decoder(output.kind)
             for way, decoder in zip(
-                (output, replace(output, flatten=None)), pairs[name], strict=True
+                (output, replace(output, flatten=())), pairs[name], strict=True
             ):
-                topic = SensorTopic(context, way, decoder, noise)
-                context.every(10, topic.publish, needs=context.sensor_stage([name]))
+                SensorTopic(context, way, decoder, noise).start(10, context.sensor_stage([name]))
 
     make_env(SENSOR_ZOO, MujocoPlugins=[plugin("Calls", load=load)]).step(600)
     assert set(pairs) == {*EVERY_SENSOR, "plugin"}

@@ -296,9 +296,10 @@ def test_worlds(serve, write, tmp_path):
     worlds = ask(
         client, "get_available_worlds", additional_sources=["/no/such"], continue_on_error=True
     ).worlds
-    assert [world.name for world in worlds] == ["arm", "floor", "quadruped", "rover"]
+    shipped = ["arm", "floor", "pick_and_place", "quadruped", "room", "rover"]
+    assert [world.name for world in worlds] == shipped
     stall.touch()
-    loading = client.send(srv.LoadWorld, "load_world", uri=worlds[2].world_resource.uri)
+    loading = client.send(srv.LoadWorld, "load_world", uri=worlds[3].world_resource.uri)
     client.until(
         lambda: ask(client, "get_simulation_state").state.state == State.STATE_LOADING_WORLD
     )
