@@ -1,9 +1,12 @@
-"""What `./dev test` runs, in order."""
+"""What `./dev test` runs."""
 
 import os
 import subprocess
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import IO
 
 from provision import PYTHON, ROOT, say
 
@@ -69,21 +72,43 @@ def _steps() -> dict[str, list[Command]]:
         "C++ tests": _cpp_tests("render_core", "", "render_core_test"),
         "ThreadSanitizer": _sanitized("tsan", "thread", "turn_test"),
         "AddressSanitizer": _sanitized("asan", "address", "control_test"),
-        "Python tests": [["pytest", "-n", JOBS]],
     }
+
+
+def _passes(name: str, commands: list[Command], env: dict[str, str], log: IO[str] | None) -> bool:
+    """The commands write to `log`, or else to the terminal."""
+    start = time.monotonic()
+    runs = (subprocess.run(one, cwd=ROOT, env=env, stdout=log, stderr=log) for one in commands)
+    passed = all(run.returncode == 0 for run in runs)
+    say(f"{name}: {'ok' if passed else 'FAILED'} ({time.monotonic() - start:.0f} s)")
+    return passed
+
+
+def _check_quietly(name: str, commands: list[Command], env: dict[str, str]) -> str | None:
+    """Returns its output if it has failed."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        if _passes(name, commands, env, log):
+            return None
+        log.seek(0)
+        return log.read()
 
 
 def run_all(env: dict[str, str], pytest_options: list[str]) -> int:
     """Runs every step, whichever fail, and returns an exit status."""
     if pytest_options:
         return subprocess.run(["pytest", *pytest_options], cwd=ROOT, env=env).returncode
-    failed = []
-    for name, commands in _steps().items():
-        say(name)
-        start = time.monotonic()
-        if any(subprocess.run(command, cwd=ROOT, env=env).returncode for command in commands):
+    # The Python tests often wait, so the other steps run beside them, one after the other.
+    with ThreadPoolExecutor(1) as beside:
+        checks = {
+            name: beside.submit(_check_quietly, name, commands, env)
+            for name, commands in _steps().items()
+        }
+        tests_pass = _passes("Python tests", [["pytest", "-n", JOBS]], env, None)
+    failed = [] if tests_pass else ["Python tests"]
+    for name, check in checks.items():
+        if (output := check.result()) is not None:
             failed.append(name)
-        say(f"{name}: {'FAILED' if name in failed else 'ok'} ({time.monotonic() - start:.0f} s)")
+            say(f"the output of {name}:\n{output}")
     if env["MUJOCO_ROS_RUNTIME"] == "none":
         say("not run, for want of ROS: the tests under test/ros (node, topics, services, plugins)")
     if failed:

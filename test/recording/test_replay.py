@@ -36,7 +36,10 @@ SLEEPERS = mjcf(
 class Earthquake(Plugin):
     """Nothing that it does could be done again: it draws from the system's entropy."""
 
+    contacts = 0
+
     def before_step(self, model, data):
+        Earthquake.contacts += data.ncon
         random = np.random.default_rng()
         model.hfield_data[:] = random.uniform(0.3, 0.31, 16)
         model.mesh_vert[0, 0] += random.uniform(-1e-4, 1e-4)
@@ -117,8 +120,7 @@ def test_a_users_plugin_replays_without_its_code(make_env, file, monkeypatch):
     env = make_env(TERRAIN, record=str(file), MujocoPlugins=[f"{__name__}:Earthquake"])
     env.step(300)
     monkeypatch.delattr(Earthquake, "before_step")
-    with env.locked() as (_, data):
-        assert data.ncon
+    assert Earthquake.contacts  # At any one step, the stone may be in the air.
     finish(env, file)
 
 

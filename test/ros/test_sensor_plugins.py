@@ -156,6 +156,8 @@ def test_every_sensor_type_gets_a_fitting_message_and_a_frame_that_tf_knows(serv
 class Decoder(Publisher):
     """Keeps what a subscriber would decode."""
 
+    subscribed = True
+
     def __init__(self, kind):
         self.message = interface(kind)
         self.decoded, self.sent_as = [], set()

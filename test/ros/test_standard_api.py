@@ -299,13 +299,13 @@ def test_worlds(serve, write, tmp_path):
     shipped = ["arm", "floor", "pick_and_place", "quadruped", "room", "rover"]
     assert [world.name for world in worlds] == shipped
     stall.touch()
-    loading = client.send(srv.LoadWorld, "load_world", uri=worlds[3].world_resource.uri)
+    loading = client.send(srv.LoadWorld, "load_world", uri=worlds[-1].world_resource.uri)
     client.until(
         lambda: ask(client, "get_simulation_state").state.state == State.STATE_LOADING_WORLD
     )
     go(client, State.STATE_PLAYING, "RESULT_INCORRECT_STATE")
     stall.unlink()
-    assert client.result(loading).world == worlds[2] and names(client) == ["base_link"]
+    assert client.result(loading).world == worlds[-1] and names(client) == ["base_link"]
     assert (
         ask(client, "get_simulation_state").state.state == State.STATE_STOPPED and client.now() == 0
     )
