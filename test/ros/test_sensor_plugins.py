@@ -189,7 +189,8 @@ def test_the_prepared_bytes_of_every_sensor_type_decode_to_the_plain_message(mak
     assert set(pairs) == {*EVERY_SENSOR, "plugin"}
     for name, (prepared, ordinary) in pairs.items():
         assert (prepared.sent_as, ordinary.sent_as) == ({bytes}, {ordinary.message}), name
-        assert len(prepared.decoded) == 12 and prepared.decoded == ordinary.decoded, name
+        assert len(prepared.decoded) == 13, name  # With that of the initial state.
+        assert prepared.decoded == ordinary.decoded, name
 
 
 def test_a_resting_imu_a_hanging_mass_and_their_contacts(serve):
