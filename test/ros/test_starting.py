@@ -50,3 +50,14 @@ def test_the_profile_adds_no_transport_to_those_that_the_user_chose(serve, trans
     sizes = [part.size for part in mapped if part.path.startswith("/dev/shm/fast")]
     assert (max(sizes, default=0) >= LARGE_SEGMENT) == has_segment
     assert "XMLPARSER" not in client.process.output
+
+
+def test_a_start_imports_no_extra_that_it_does_not_use(serve):
+    client = serve(ZOO, variables={"PYTHONPROFILEIMPORTTIME": "1"})
+    client.step(1)
+    lines = [line for line in client.process.output.splitlines() if line.startswith("import time:")]
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    extras = {"av", "coacd", "collada", "cv2", "gymnasium", "mcap", "mink", "PIL", "pxr"}
+    extras |= {"pyarrow", "ray", "rich", "scipy", "trimesh", "xacro"}
+    assert "rclpy" in imported
+    assert imported & extras == set()
