@@ -14,6 +14,9 @@ from mujoco_ros_plugins.motion import Motion
 BASES = {
     "plain": two_wheeler(),
     "damped wheels": two_wheeler(dynamics='<dynamics damping="2" friction="0.5"/>'),
+    "spheres for wheels": two_wheeler().replace(
+        '<cylinder radius="0.05" length="0.03"/>', '<sphere radius="0.05"/>'
+    ),
     "caster": two_wheeler(rear=SWIVEL),
     "caster and ros2_control": two_wheeler(
         rear=SWIVEL + ros2_control(left="velocity", right="velocity")

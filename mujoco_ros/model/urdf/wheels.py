@@ -33,9 +33,11 @@ class _Tread(NamedTuple):
 def _tread(model: mujoco.MjModel, data: mujoco.MjData, joint: int, geom: int) -> _Tread | None:
     axis, turn = data.xaxis[joint], data.geom_xmat[geom].reshape(3, 3)
     offset = data.geom_xpos[geom] - data.xanchor[joint]
-    if model.geom_type[geom] == int(_GEOM.mjGEOM_CYLINDER):
-        radius, half_width = model.geom_size[geom, :2]
-        is_coaxial = abs(turn[:, 2] @ axis) > 0.999
+    is_sphere = model.geom_type[geom] == int(_GEOM.mjGEOM_SPHERE)
+    if is_sphere or model.geom_type[geom] == int(_GEOM.mjGEOM_CYLINDER):
+        radius = model.geom_size[geom, 0]
+        half_width = radius if is_sphere else model.geom_size[geom, 1]
+        is_coaxial = is_sphere or abs(turn[:, 2] @ axis) > 0.999
         is_centred = np.linalg.norm(np.cross(offset, axis)) < _ROUNDNESS * radius
         return (
             _Tread(geom, radius, half_width, offset @ axis) if is_coaxial and is_centred else None
@@ -133,6 +135,8 @@ def fit_wheels(
         for support in _supports(model, data, powered):
             _soften(spec, model, support)
     for joint, tread in wheels.items():
+        if model.geom_type[tread.geom] == int(_GEOM.mjGEOM_SPHERE):
+            continue  # It has one point of contact already.
         body, axis = model.geom_bodyid[tread.geom], data.xaxis[joint]
         middle = data.xanchor[joint] + tread.middle * axis
         geom = spec.geom(model.geom(tread.geom).name)
