@@ -7,9 +7,26 @@
 #include "hardware_interface/component_parser.hpp"
 
 namespace mujoco_ros::control {
+namespace {
+
+// A block of this type names no plugin that would be loaded.
+constexpr const char* kNoHardware = R"(<robot name="none"><link name="none"/>
+  <ros2_control name="none" type="none"><hardware><plugin>none</plugin></hardware></ros2_control>
+</robot>)";
+
+}  // namespace
+
+// The limits on commands go by that rate, and only the base class's own load can set it.
+void SimulatedResources::TakeUpdateRate(hardware_interface::ResourceManagerParams params) {
+  params.robot_description = kNoHardware;
+  params.clock = get_clock();
+  params.logger = get_logger();
+  ResourceManager::load_and_initialize_components(params);
+}
 
 bool SimulatedResources::load_and_initialize_components(
     const hardware_interface::ResourceManagerParams& params) {
+  TakeUpdateRate(params);
   const auto blocks =
       hardware_interface::parse_control_resources_from_urdf(params.robot_description);
   for (const hardware_interface::HardwareInfo& block : blocks) {

@@ -25,6 +25,8 @@ class SimulatedResources : public hardware_interface::ResourceManager {
   std::recursive_mutex& mutex() { return resources_lock_; }
 
  private:
+  void TakeUpdateRate(hardware_interface::ResourceManagerParams params);
+
   RobotValues& robot_;
   std::vector<SimulatedSystem*> systems_;
 };
