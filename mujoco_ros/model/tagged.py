@@ -47,8 +47,18 @@ def read_tags(document: Document, config: Config, check_plugin: PluginCheck) -> 
     )
 
 
+def _standby(config: Config, tags: Tags) -> dict[str, bool]:
+    """The default plugin gives way to the joint state broadcaster of a tag's controller manager."""
+    is_listed = any(entry.name == "joint_states" for entry in config.plugins)
+    is_default = is_listed and not config.lists_plugins and "joint_states" not in tags.plugins
+    if is_default and "ros2_control" in tags.plugins:
+        return {f"{PLUGINS}.joint_states.standby": True}
+    return {}
+
+
 def with_tags(config: Config, tags: Tags, document: Document) -> Config:
     """What the config itself says wins. From here on, it names all its plugins."""
     source = document.source
-    layer = flatten(tags.settings | {PLUGINS: tags.plugins}, str(source), source.folder)
+    settings = tags.settings | {PLUGINS: tags.plugins} | _standby(config, tags)
+    layer = flatten(settings, str(source), source.folder)
     return config.completed(layer, list(tags.plugins))

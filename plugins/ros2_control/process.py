@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from mujoco_ros_plugins.ros2_control.settings import Ros2ControlSettings
 
 _PROGRAM = "lib/mujoco_ros/lockstep_manager"
 _END_SECONDS = 4  # It ends itself by force after 3.
+# The manager keeps any argument with one of these words from its controllers, even a file's path.
+_WITHHELD = re.compile("robot_description|__ns|__node")
 
 
 def find_program(given: Path | None) -> Path:
@@ -48,7 +51,7 @@ class ManagerProcess:
         self._namespace = namespace
         self._process: subprocess.Popen[bytes] | None = None
         self._shared_files = SharedFiles()
-        self.name = f"{namespace.rstrip('/')}/controller_manager"
+        self.name = f"{namespace.rstrip('/')}/{settings.node_name()}"
         self.timeout = max(settings.timeout, limits.MANAGER_START_SECONDS)
 
     def read_description(self) -> str:
@@ -73,7 +76,7 @@ class ManagerProcess:
         spawn, arguments, copies = self._settings.spawn, [], []
         for file in files:
             path = str(file.path)
-            if self._namespace != "/":
+            if self._namespace != "/" or _WITHHELD.search(path):
                 copies.append(_memory_file(file.for_any_namespace()))
                 path = f"/proc/self/fd/{copies[-1]}"
             arguments += ["--params-file", path]

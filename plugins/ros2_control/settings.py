@@ -20,6 +20,14 @@ class Ros2ControlSettings(DrivingSettings):
     timeout: Positive = setting(10.0, "Seconds of wall time for one cycle; then physics pauses.")
     executable: Path | None = setting(None, "Started in place of ours, as for a debugger's script.")
 
+    def node_name(self) -> str:
+        """The manager's, which a remapping may change."""
+        for rule in self.remappings:
+            old, _, new = rule.partition(":=")
+            if old in ("__node", "controller_manager:__node"):
+                return new
+        return "controller_manager"
+
     @field_validator("spawn")
     @classmethod
     def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -91,6 +91,11 @@ def reset(client, **fields):
     client.ok(srv.ResetEpisode, "reset_episode", **fields)
 
 
+def tagged(content):
+    tag = f'<plugin filename="gz_ros2_control-system">{content}</plugin>'
+    return pendulum(extra=f"{block('j')}<gazebo>{tag}</gazebo>")
+
+
 def manager_process(client):
     (process,) = client.process.process.children()
     return process
@@ -208,8 +213,7 @@ def test_a_tag_starts_one_manager_for_each_entity(serve, write):
             "    forward: {type: forward_command_controller/ForwardCommandController}\nforward:",
         ),
     )
-    tag = '<plugin filename="gz_ros2_control-system"><parameters>controllers.yaml</parameters></plugin>'
-    robot = str(write("arm.urdf", pendulum(extra=f"{block('j')}<gazebo>{tag}</gazebo>")))
+    robot = str(write("arm.urdf", tagged("<parameters>controllers.yaml</parameters>")))
     entities = {
         name: {"modelfile": robot, "namespace": name, "model": {"pose": f"0 {y} 0"}}
         for y, name in enumerate(("left", "right"))
@@ -221,6 +225,27 @@ def test_a_tag_starts_one_manager_for_each_entity(serve, write):
         manager.switch(["forward"])
     command(client, "/left/forward", [0.5], lambda: positions(client, ["left/j"])[0] > 0.499)
     assert positions(client, ["right/j"]) == pytest.approx([0], abs=1e-4)
+
+
+def test_a_tags_manager_has_its_name_and_its_broadcaster_takes_over_joint_states(serve, write):
+    """The manager would keep a path with `robot_description` from its controllers."""
+    named_frame = "states:\n  ros__parameters: {frame_id: broadcast}\n"
+    write(
+        "my_robot_description.yaml", CONTROLLERS.replace("controller_manager", "boss") + named_frame
+    )
+    content = "<parameters>my_robot_description.yaml</parameters>"
+    content += "<controller_manager_name>boss</controller_manager_name>"
+    client = serve(write("arm.urdf", tagged(content)))
+    assert latest(client, JointState, "/joint_states").header.frame_id == ""
+    manager = Manager(client, node="boss")
+    manager.load("states")
+    manager.switch(["states"])
+    received = client.subscribe(JointState, "/joint_states", first=False)
+
+    def last_frames():
+        return [message.header.frame_id for message in received[-20:]]
+
+    step_until(client, lambda: last_frames() == ["broadcast"] * 20)
 
 
 def test_an_mjcf_takes_its_description_from_the_topic_and_turns_a_transmission(serve, plugin):
@@ -236,6 +261,17 @@ def test_an_mjcf_takes_its_description_from_the_topic_and_turns_a_transmission(s
     arrived = pytest.approx([1.2], abs=1e-4)
     command(client, "/forward", [0.3], lambda: positions(client, ["rotor"]) == arrived)
     assert latest(client, JointState, "/joint_states").position == pytest.approx([0.3], abs=1e-4)
+
+
+def test_enforced_limits_give_the_joints_speed_at_any_update_rate(serve, write, plugin):
+    limited = "update_rate: 20\n    enforce_command_limits: true"
+    write("controllers.yaml", CONTROLLERS.replace("update_rate: 100", limited))
+    robot = write("arm.urdf", pendulum(velocity=0.5, extra=block("j")))
+    client = serve(robot, MujocoPlugins=[plugin])
+    command(client, "/forward", [1], lambda: positions(client, ["j"])[0] > 0.01)
+    (before,) = positions(client, ["j"])
+    client.step(500)
+    assert positions(client, ["j"])[0] - before == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_gpio_holds_what_is_written_until_a_reset(serve, write, plugin):

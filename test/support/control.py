@@ -30,12 +30,12 @@ def trajectory(joints, *poses):
 
 
 class Manager:
-    def __init__(self, client, namespace=""):
+    def __init__(self, client, namespace="", node="controller_manager"):
         from controller_manager_msgs import srv
 
         self._srv = srv
         self._client = client
-        self.name = f"{namespace}/controller_manager"
+        self.name = f"{namespace}/{node}"
 
     def states(self):
         listed = self._client.call(self._srv.ListControllers, f"{self.name}/list_controllers")

@@ -27,11 +27,14 @@ def _ros2_control(plugin: Tag, robot: Robot) -> Outcome:
         raise TagError("it has no <parameters>; name the controllers' YAML file there")
     # The description comes from the file itself, and from no node.
     plugin.ignore("robot_param", "robot_param_node", "robot_sim_type")
+    remappings = plugin.texts("ros/remapping")
+    if name := plugin.text("controller_manager_name"):
+        remappings.append(f"controller_manager:__node:={name}")
     settings = {
         "type": _NAME,
         "parameters": [_path(file, robot) for file in files],
         "namespace": plugin.text("ros/namespace").strip("/"),
-        "remappings": plugin.texts("ros/remapping"),
+        "remappings": remappings,
     }
     given = {key: value for key, value in settings.items() if value}
     return Outcome(f"the plugin `{_NAME}`", plugins={_NAME: given})
