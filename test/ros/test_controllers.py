@@ -218,3 +218,20 @@ def test_a_continuous_joint_is_judged_the_short_way_round(embedded):
     assert np.abs([report.error.positions for report in feedback]).max() == pytest.approx(
         math.pi, abs=0.2
     )
+
+
+def test_joint_states_on_standby_are_silent_while_another_node_has_the_topic(serve):
+    model = mjcf('<body><joint name="j"/><geom size=".1"/></body>')
+    client = serve(model, MujocoPlugins=[{"type": "joint_states", "standby": True}])
+    received = client.subscribe(JointState, "/joint_states")
+
+    def is_silent():
+        count = len(received)
+        client.step(20)
+        client.step(0)
+        return len(received) == count
+
+    other = client.node.create_publisher(JointState, "/joint_states", 1)
+    client.until(lambda: all(is_silent() for _ in range(10)))
+    client.node.destroy_publisher(other)
+    client.until(lambda: not is_silent())
