@@ -14,6 +14,8 @@ add_subdirectory(control/exchange)
 
 pybind11_add_module(_render render_core/python/binding.cc)
 target_link_libraries(_render PRIVATE mujoco_ros::render_core)
+# It only passes calls on, and is the slowest file to compile.
+target_compile_options(_render PRIVATE -O1)
 
 file(GLOB stepper_sources CONFIGURE_DEPENDS mujoco_ros/world/native/*.cc)
 pybind11_add_module(_stepper ${stepper_sources})

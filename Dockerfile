@@ -5,7 +5,7 @@ WORKDIR /opt/mujoco_ws
 
 # The dependencies come first, so that a change of the sources does not install them again.
 COPY package.xml src/mujoco_ros/
-COPY runtime/requirements.txt src/mujoco_ros/runtime/
+COPY runtime/requirements*.txt src/mujoco_ros/runtime/
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ninja-build libegl1 libegl-mesa0 libgl1-mesa-dri \
     && rosdep update --rosdistro jazzy \

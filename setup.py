@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
@@ -62,6 +63,15 @@ def shared_data() -> list[tuple[str, list[str]]]:
     return data
 
 
+def build_ros_parts(work: Path, stage: Path, modules: Path) -> None:
+    """The interfaces, and then what needs them."""
+    interfaces_build.install_all(work, stage)
+    if interfaces_build.has_ros():
+        source, env = ROOT / "mujoco_ros/ros/wire/native", interfaces_build.environment(stage)
+        cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
+        control_build.install(ROOT / "control", work / "native_control", stage, RELEASE)
+
+
 class BuildWithCMake(build_ext):
     """Runs CMake, and adds what CMake installs to the data files of this package."""
 
@@ -73,13 +83,11 @@ class BuildWithCMake(build_ext):
             "WITH_GUI": os.environ.get("WITH_GUI") or "ON",
             "OFFSCREEN_BACKEND": os.environ.get("OFFSCREEN_BACKEND") or "ANY",
         }
-        cmake_build.install(ROOT, work / "native", stage, RELEASE | options)
-        interfaces_build.install_all(work, stage)
         modules = work / "native" / "modules"
-        if interfaces_build.has_ros():
-            source, env = ROOT / "mujoco_ros/ros/wire/native", interfaces_build.environment(stage)
-            cmake_build.install(source, work / "native_ros", modules, RELEASE, env)
-            control_build.install(ROOT / "control", work / "native_control", stage, RELEASE)
+        cmake_build.side_by_side(
+            partial(cmake_build.install, ROOT, work / "native", stage, RELEASE | options),
+            partial(build_ros_parts, work, stage, modules),
+        )
         for extension in self.extensions:
             target = Path(self.get_ext_fullpath(extension.name))
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
 
 def main() -> None:
     import cameras
+    import first_run
     import fleet
     import footprint
     import latency
@@ -26,8 +27,12 @@ def main() -> None:
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)
+    by_default = list(groups)
+    groups["first_run"] = first_run.first_run  # Two whole installations take ten minutes.
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(groups)}; all by default")
+    parser.add_argument(
+        "groups", nargs="*", help=f"any of {', '.join(groups)}; by default all but first_run"
+    )
     parser.add_argument("--minutes", type=float, default=0.5, help="for how long to watch memory")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
@@ -36,7 +41,7 @@ def main() -> None:
     rows = []
     if not given.json:
         print("| work | measured | target | |\n| --- | --- | --- | --- |")
-    for row in (row for name in given.groups or groups for row in groups[name]()):
+    for row in (row for name in given.groups or by_default for row in groups[name]()):
         rows.append(dataclasses.asdict(row) | {"met": None if row.met is None else bool(row.met)})
         if not given.json:
             target = (

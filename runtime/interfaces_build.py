@@ -9,6 +9,7 @@ import re
 import sys
 import sysconfig
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import cmake_build
@@ -51,7 +52,7 @@ def environment(*prefixes: Path) -> dict[str, str]:
     return env
 
 
-def _install(package: Path, work: Path, prefix: Path) -> None:
+def _install(packages: list[Path], work: Path, prefix: Path) -> None:
     version = sysconfig.get_python_version()
     options = {
         "BUILD_TESTING": "OFF",
@@ -60,8 +61,12 @@ def _install(package: Path, work: Path, prefix: Path) -> None:
         "CMAKE_SHARED_LINKER_FLAGS": "-s",
         "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../../..",
     }
-    print(f"Building the ROS interfaces of {package.name}", file=sys.stderr, flush=True)
-    cmake_build.install(package, work / package.name, prefix, options, environment())
+    env = environment()
+    builds = [
+        partial(cmake_build.install, package, work / package.name, prefix, options, env)
+        for package in packages
+    ]
+    cmake_build.side_by_side(*builds)
 
 
 def install_all(work: Path, prefix: Path) -> None:
@@ -69,14 +74,12 @@ def install_all(work: Path, prefix: Path) -> None:
     if not has_ros():
         print("No ROS found: building without mujoco_ros_msgs", file=sys.stderr)
         return
-    _install(HERE.parent / "mujoco_ros_msgs", work, prefix)
+    packages = [HERE.parent / "mujoco_ros_msgs"]
     if _embedded_prefix():
-        for package in STAND_INS:
-            if importlib.util.find_spec(package.name) is None:
-                _install(package, work, prefix)
+        packages += [path for path in STAND_INS if importlib.util.find_spec(path.name) is None]
+    _install(packages, work, prefix)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for stand_in in STAND_INS:
-            _install(stand_in, Path(scratch), Path(sys.prefix))
+        _install(STAND_INS, Path(scratch), Path(sys.prefix))

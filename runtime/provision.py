@@ -11,10 +11,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from cmake_build import side_by_side
 from control_build import manager_version
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,16 +34,36 @@ NATIVE_SOURCES = ["CMakeLists.txt", "setup.py", "package.xml", "mujoco_ros_msgs"
 NATIVE_SOURCES += ["mujoco_ros/ros/wire/native", "mujoco_ros/world/native", "control"]
 
 
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 30
+_LINES_OF_A_FAILURE = 40
+
+
 def say(message: str) -> None:
-    print(f"dev: {message}", file=sys.stderr, flush=True)
+    sys.stderr.write(f"dev: {message}\n")
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
-    status = subprocess.run(
-        command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False
-    ).returncode
-    if status != 0:
-        raise SystemExit(f"dev: `{' '.join(map(str, command[:4]))} ...` failed; see above")
+def _wait(process: "subprocess.Popen[bytes]", doing: str) -> int:
+    start = time.monotonic()
+    while True:
+        try:
+            return process.wait(_SECONDS_BETWEEN_SIGNS_OF_LIFE)
+        except subprocess.TimeoutExpired:
+            say(f"still {doing} ({time.monotonic() - start:.0f} s)")
+
+
+def run(doing: str, *command: str | Path, env: dict[str, str] | None = None) -> None:
+    """Says what it is doing. The command's errors show at once, and its output only if it fails."""
+    say(doing)
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        process = subprocess.Popen(
+            command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=output
+        )
+        with process:
+            if _wait(process, doing) == 0:
+                return
+        output.seek(0)
+        sys.stderr.writelines(output.readlines()[-_LINES_OF_A_FAILURE:])
+    raise SystemExit(f"dev: {doing} failed; see above")
 
 
 def ros_source() -> str:
@@ -78,50 +101,68 @@ def _install_system_packages(packages: list[str]) -> None:
     query = ["dpkg-query", "-W", "-f=${db:Status-Status} ${Package}\n", *packages]
     known = subprocess.run(query, capture_output=True, text=True, check=False).stdout.splitlines()
     if missing := [name for name in packages if f"installed {name}" not in known]:
-        say(f"installing system packages: {' '.join(missing)}")
+        say(f"these system packages are missing: {' '.join(missing)}")
         root = [] if os.geteuid() == 0 else ["sudo"]
         if root and not shutil.which("sudo"):
             raise SystemExit(f"dev: as root, run: apt-get install {' '.join(missing)}")
         apt = [*root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
-        run(*apt, "update")
-        run(*apt, "install", "-y", "--no-install-recommends", *missing)
+        run("updating the list of system packages", *apt, "update")
+        install = [*apt, "install", "-y", "--no-install-recommends", *missing]
+        run("installing system packages", *install)
 
 
 def _create_venv(ros: str) -> None:
-    say("creating .venv")
     for folder in (VENV, ROOT / "build", ROOT / "install"):
         shutil.rmtree(folder, ignore_errors=True)
-    run(sys.executable, "-m", "venv", *["--system-site-packages"] * (ros == "sourced"), VENV)
+    options = ["--system-site-packages"] if ros == "sourced" else []
+    run("creating .venv", sys.executable, "-m", "venv", *options, VENV)
     (VENV / "COLCON_IGNORE").touch()
     if sys.version_info < (3, 11):  # Its pip takes hours to resolve the requirements.
-        run(PYTHON, "-m", "pip", "install", "pip>=23.2")
+        run("updating pip", PYTHON, "-m", "pip", "install", "pip>=23.2")
 
 
-def _pip(requirements: Path, *options: str | Path) -> None:
-    say(f"installing {requirements.name}")
-    run(PYTHON, "-m", "pip", "install", "--no-compile", *options, "-r", requirements)
+def _pins() -> Path:
+    return Path(os.environ.get("MUJOCO_ROS_CONSTRAINTS") or RUNTIME / "constraints.txt")
+
+
+def _version_options(ros: str) -> list[str]:
+    if ros != "sourced":
+        pins_apply = sys.version_info >= (3, 11) or _pins().parent != RUNTIME
+        return ["-c", str(_pins())] if pins_apply else []
+    # Beside a sourced ROS, the system's NumPy must stay. The newest OpenCV would replace it.
+    if importlib.util.find_spec("numpy"):
+        return [f"numpy=={importlib.metadata.version('numpy')}"]
+    return []
+
+
+def _pip(doing: str, lists: list[str], *options: str) -> None:
+    """Installs those files of runtime/. The last one names the stamp."""
+    paths = [RUNTIME / name for name in lists]
+    command = [str(PYTHON), "-m", "pip", "install", "--no-compile", *options]
+    command += [f"--requirement={path}" for path in paths]
+    inputs = _digest([*paths, _pins()])
+    _once(VENV / f"{paths[-1].stem}.stamp", inputs, partial(run, doing, *command))
 
 
 def _install_python_packages(ros: str, for_tests: bool) -> None:
-    # Beside a sourced ROS, the system's own versions (NumPy above all) must be able to stay.
-    pins = Path(os.environ.get("MUJOCO_ROS_CONSTRAINTS") or RUNTIME / "constraints.txt")
-    pinned = ros != "sourced" and (sys.version_info >= (3, 11) or pins.parent != RUNTIME)
-    lists = {RUNTIME / "requirements.txt": ["-c", str(pins)] * pinned}
-    if ros == "sourced" and importlib.util.find_spec(
-        "numpy"
-    ):  # The newest OpenCV would replace it.
-        lists[RUNTIME / "requirements.txt"] = [f"numpy=={importlib.metadata.version('numpy')}"]
+    versions = _version_options(ros)
+    lists = ["requirements-run.txt"]
+    doing = "installing MuJoCo and other Python packages"
     if for_tests:
-        lists[RUNTIME / "requirements-test.txt"] = ["-c", str(pins)] * pinned
-    if ros == "embedded":
-        lists[RUNTIME / f"{os.environ.get('MUJOCO_ROS_WHEELS', 'jazzy')}-wheels.txt"] = [
-            "--no-deps"
-        ]
-    for path, options in lists.items():
-        _once(VENV / f"{path.stem}.stamp", _digest([path, pins]), partial(_pip, path, *options))
-    if ros == "embedded":
-        build = partial(run, PYTHON, RUNTIME / "interfaces_build.py", env=_tool_environment(ros))
-        _once(VENV / "interfaces.stamp", _digest([RUNTIME / "interfaces"]), build)
+        lists += ["requirements.txt", "requirements-test.txt"]
+        doing = "installing MuJoCo, other Python packages and the tools for tests"
+    if ros != "embedded":
+        _pip(doing, lists, *versions)
+        return
+    # The two lists have no package in common.
+    wheels = f"{os.environ.get('MUJOCO_ROS_WHEELS', 'jazzy')}-wheels.txt"
+    side_by_side(
+        partial(_pip, doing, lists, *versions, "--no-warn-conflicts"),
+        partial(_pip, "installing ROS 2", [wheels], "--no-deps"),
+    )
+    command = [PYTHON, RUNTIME / "interfaces_build.py"]
+    build = partial(run, "building ROS interfaces", *command, env=_tool_environment(ros))
+    _once(VENV / "interfaces.stamp", _digest([RUNTIME / "interfaces"]), build)
 
 
 def _prepend(env: dict[str, str], name: str, *paths: Path) -> None:
@@ -146,11 +187,10 @@ def _build(ros: str) -> None:
     sources = _digest(ROOT / name for name in NATIVE_SOURCES)
 
     def colcon() -> None:
-        say("building (the first time takes a few minutes)")
         shutil.rmtree(ROOT / "install", ignore_errors=True)
-        events = ["--event-handlers", "console_direct+"]
-        command = ["build", "--symlink-install", "--base-paths", ".", *events]
-        run(PYTHON, "-m", "colcon", *command, env=_tool_environment(ros))
+        command = ["colcon", "--log-level=error", "build", "--symlink-install", "--base-paths", "."]
+        command += ["--event-handlers", "console_direct+", "console_stderr-"]
+        run("building mujoco_ros", PYTHON, "-m", *command, env=_tool_environment(ros))
 
     stamp = ROOT / "install" / "build.stamp"
     if not any((ROOT / "mujoco_ros").glob("_stepper*.so")) or not (ROOT / "build").exists():
@@ -170,6 +210,8 @@ def prepare(for_tests: bool) -> dict[str, str]:
         )
     with (ROOT / "dev").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if not VENV.exists():
+            say("the first start installs and builds for a few minutes")
         _install_system_packages(SYSTEM_PACKAGES + TEST_SYSTEM_PACKAGES * for_tests)
         identity = repr([ros, str(ROOT), sys.version_info[:2]])
         _once(VENV / "venv.stamp", identity, partial(_create_venv, ros))
