@@ -9,6 +9,7 @@ import re
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,10 @@ import cmake_build
 
 HERE = Path(__file__).resolve().parent
 STAND_INS = sorted(path.parent for path in HERE.glob("interfaces/*/package.xml"))
+# `./dev run` sets this to OFF where it builds for the server alone.
+CPP_VARIABLE = "MUJOCO_ROS_CPP_INTERFACES"
+# The embedded runtime has no rclcpp. Whoever builds one on it needs this stand-in in C++, for TF.
+_STAND_IN_WITH_CPP = "tf2_msgs"
 
 
 def _embedded_prefix() -> Path | None:
@@ -52,21 +57,19 @@ def environment(*prefixes: Path) -> dict[str, str]:
     return env
 
 
-def _install(packages: list[Path], work: Path, prefix: Path) -> None:
+def _builder(package: Path, work: Path, prefix: Path, with_cpp: bool) -> Callable[[], None]:
     version = sysconfig.get_python_version()
     options = {
         "BUILD_TESTING": "OFF",
+        "CPP_INTERFACES": "ON" if with_cpp else "OFF",
         "PYTHON_EXECUTABLE": sys.executable,
         "PYTHON_INSTALL_DIR": f"lib/python{version}/site-packages",
         "CMAKE_SHARED_LINKER_FLAGS": "-s",
         "CMAKE_INSTALL_RPATH": "$ORIGIN;$ORIGIN/../../..",
     }
-    env = environment()
-    builds = [
-        partial(cmake_build.install, package, work / package.name, prefix, options, env)
-        for package in packages
-    ]
-    cmake_build.side_by_side(*builds)
+    return partial(
+        cmake_build.install, package, work / package.name, prefix, options, environment()
+    )
 
 
 def install_all(work: Path, prefix: Path) -> None:
@@ -77,9 +80,17 @@ def install_all(work: Path, prefix: Path) -> None:
     packages = [HERE.parent / "mujoco_ros_msgs"]
     if _embedded_prefix():
         packages += [path for path in STAND_INS if importlib.util.find_spec(path.name) is None]
-    _install(packages, work, prefix)
+    with_cpp = os.environ.get(CPP_VARIABLE) != "OFF"
+    cmake_build.side_by_side(*(_builder(path, work, prefix, with_cpp) for path in packages))
+
+
+def _install_stand_ins(work: Path) -> None:
+    prefix = Path(sys.prefix)
+    cmake_build.side_by_side(
+        *(_builder(path, work, prefix, path.name == _STAND_IN_WITH_CPP) for path in STAND_INS)
+    )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        _install(STAND_INS, Path(scratch), Path(sys.prefix))
+        _install_stand_ins(Path(scratch))

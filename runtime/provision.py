@@ -19,6 +19,7 @@ from pathlib import Path
 
 from cmake_build import side_by_side
 from control_build import manager_version
+from interfaces_build import CPP_VARIABLE
 
 ROOT = Path(__file__).resolve().parents[1]
 RUNTIME = ROOT / "runtime"
@@ -51,12 +52,15 @@ def _wait(process: "subprocess.Popen[bytes]", doing: str) -> int:
             say(f"still {doing} ({time.monotonic() - start:.0f} s)")
 
 
-def run(doing: str, *command: str | Path, env: dict[str, str] | None = None) -> None:
-    """Says what it is doing. The command's errors show at once, and its output only if it fails."""
+def run(
+    doing: str, *command: str | Path, env: dict[str, str] | None = None, show_stderr: bool = False
+) -> None:
+    """Says what it is doing, and shows the end of the command's output only if that fails."""
     say(doing)
     with tempfile.TemporaryFile("w+", errors="replace") as output:
+        errors = None if show_stderr else output
         process = subprocess.Popen(
-            command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=output
+            command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
         )
         with process:
             if _wait(process, doing) == 0:
@@ -160,8 +164,7 @@ def _install_python_packages(ros: str, for_tests: bool) -> None:
         partial(_pip, doing, lists, *versions, "--no-warn-conflicts"),
         partial(_pip, "installing ROS 2", [wheels], "--no-deps"),
     )
-    command = [PYTHON, RUNTIME / "interfaces_build.py"]
-    build = partial(run, "building ROS interfaces", *command, env=_tool_environment(ros))
+    build = partial(_run_build, "ROS interfaces", ros, RUNTIME / "interfaces_build.py")
     _once(VENV / "interfaces.stamp", _digest([RUNTIME / "interfaces"]), build)
 
 
@@ -179,6 +182,17 @@ def _tool_environment(ros: str) -> dict[str, str]:
     return env
 
 
+def _wants_cpp_interfaces(ros: str) -> bool:
+    """On the embedded runtime, not until a command other than `./dev run` has been used."""
+    return ros != "embedded" or (VENV / "requirements-test.stamp").exists()
+
+
+def _run_build(what: str, ros: str, *arguments: str | Path) -> None:
+    """Our builds write their progress and the compiler's messages to stderr."""
+    env = _tool_environment(ros) | {CPP_VARIABLE: "ON" if _wants_cpp_interfaces(ros) else "OFF"}
+    run(f"building {what}", PYTHON, *arguments, env=env, show_stderr=True)
+
+
 def _build(ros: str) -> None:
     """Python files and data are linked, so only the other inputs need a new build."""
     options = [os.environ.get(name, "") for name in ("WITH_GUI", "OFFSCREEN_BACKEND")]
@@ -190,12 +204,13 @@ def _build(ros: str) -> None:
         shutil.rmtree(ROOT / "install", ignore_errors=True)
         command = ["colcon", "--log-level=error", "build", "--symlink-install", "--base-paths", "."]
         command += ["--event-handlers", "console_direct+", "console_stderr-"]
-        run("building mujoco_ros", PYTHON, "-m", *command, env=_tool_environment(ros))
+        _run_build("mujoco_ros", ros, "-m", *command)
 
     stamp = ROOT / "install" / "build.stamp"
     if not any((ROOT / "mujoco_ros").glob("_stepper*.so")) or not (ROOT / "build").exists():
         stamp.unlink(missing_ok=True)
-    _once(stamp, repr([sources, options, data, mujoco, manager_version()]), colcon)
+    inputs = [sources, options, data, mujoco, manager_version(), _wants_cpp_interfaces(ros)]
+    _once(stamp, repr(inputs), colcon)
 
 
 def prepare(for_tests: bool) -> dict[str, str]:

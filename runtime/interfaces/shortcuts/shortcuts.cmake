@@ -15,9 +15,15 @@ endfunction()
 set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM "\"${Python3_EXECUTABLE}\" \
 \"${CMAKE_CURRENT_LIST_DIR}/run_generator.py\" \"${PROJECT_BINARY_DIR}/parsed_idl\"")
 
+option(CPP_INTERFACES "Generate the C++ types and their type support, which rclpy never uses" ON)
+if(NOT CPP_INTERFACES)
+  list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
+endif()
+
 # Each library compiles as one file, since most of the time goes into the same headers.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+add_compile_options(-w)  # Or each declaration that two parts repeat gets a warning.
 
 # Within that file, a message must come before the types that use it.
 function(add_after_its_parts file)
