@@ -64,7 +64,7 @@ def cost_at(commit: str) -> Cost:
         try:
             while dev.popen.poll() is None and not client.node.count_publishers("/clock"):
                 time.sleep(0.2)  # Spinning would take from the build.
-            assert dev.popen.poll() is None, dev.output
+            assert dev.popen.poll() is None, dev.output[-4000:]
             client.until(lambda: clocks, 120)
             seconds = time.perf_counter() - start
         finally:

@@ -203,7 +203,7 @@ def _build(ros: str) -> None:
     def colcon() -> None:
         shutil.rmtree(ROOT / "install", ignore_errors=True)
         command = ["colcon", "--log-level=error", "build", "--symlink-install", "--base-paths", "."]
-        command += ["--event-handlers", "console_direct+", "console_stderr-"]
+        command += ["--event-handlers", "console_direct+"]
         _run_build("mujoco_ros", ros, "-m", *command)
 
     stamp = ROOT / "install" / "build.stamp"
