@@ -26,6 +26,9 @@ GENERAL = {
     "render_backpressure_policy": "drop or wait_for_slot.",
     "render_budget.slots": "Most frames alive at once.",
     "render_budget.bytes": "Most bytes in those frames.",
+    "record": "MCAP file to record the run to.",
+    "record_topics": "Topics to record as well: globs, comma-separated.",
+    "record_overwrite": "true lets record replace an existing file.",
     "eval_mode": "Close whatever changes the world or reads ground truth.",
     "admin_hash_file": "File with one admin hash on each line.",
     "eval_allow_step": "Let the policy under evaluation step.",
@@ -66,6 +69,7 @@ _CAMERA_SETTINGS = (
     *("topic", "name_rgb", "name_depth", "name_segment", "frame_id", "publish_tf", "qos"),
     *("image_topic", "info_topic", "depth_topic", "depth_info_topic", "points_topic"),
     *("min_depth", "max_depth", "forward_axis"),
+    *("distortion", "noise", "depth_noise", "depth_encoding"),
 )
 
 _SENSOR_SETTINGS = ("type", "body", "pose", "look_at", "noise")

@@ -60,6 +60,19 @@ def _pose(pose: tuple[float, ...]) -> tuple[float, ...]:
     return pose if len(pose) == 7 else (*pose, 1.0, 0.0, 0.0, 0.0)
 
 
+def _distortion(coefficients: tuple[float, ...]) -> tuple[float, ...]:
+    """As in OpenCV, k3 may be left out."""
+    if len(coefficients) not in (4, 5) or max(map(abs, coefficients)) > 1e4:
+        raise ValueError("must be `k1 k2 p1 p2 k3` of a plumb_bob model, each within 10000 of 0")
+    return (*coefficients, 0.0)[:5]
+
+
+def _depth_noise(terms: tuple[float, ...]) -> tuple[float, ...]:
+    if len(terms) not in (1, 2) or not all(0 <= term <= 100 for term in terms):
+        raise ValueError("must be `a b`, each from 0 to 100, for a deviation of a + b z^2 metres")
+    return (*terms, 0.0)[:2]
+
+
 def _look_at(value: Any, info: ValidationInfo) -> str | tuple[float, ...] | None:
     """A point, or the name of a body."""
     if value is None:
@@ -120,6 +133,16 @@ class CameraSettings(Section):
     far: Positive | None = _setting(None, "Far clipping, m; the model's.")
     quality: Literal["model", "fast"] = _setting(
         "model", "`fast` drops shadows, reflections and multisampling."
+    )
+    distortion: Annotated[tuple[float, ...], AfterValidator(_distortion)] = _setting(
+        (0.0,) * 5, "`k1 k2 p1 p2 k3` (plumb_bob), drawn in every plane and stated in CameraInfo."
+    )
+    noise: float = _setting(0.0, "Deviation of a colour value, on a scale of 0 to 1.", ge=0, le=1)
+    depth_noise: Annotated[tuple[float, ...], AfterValidator(_depth_noise)] = _setting(
+        (0.0, 0.0), "`a b`: at a depth of z, a deviation of `a + b z^2` metres."
+    )
+    depth_encoding: Literal["32FC1", "16UC1"] = _setting(
+        "32FC1", "`32FC1` in metres, or `16UC1` in millimetres with 0 for no hit."
     )
     frame_id: str = _setting("", "`<camera>_optical_frame` unless given.")
     forward_axis: Literal["z", "x"] = _setting(
@@ -251,6 +274,9 @@ class Settings(Section):
     cam_config: dict[str, CameraSettings] = _setting({}, "Settings by camera name.")
     initial_joint_positions: JointMap = Field(default_factory=JointMap)
     initial_joint_velocities: JointMap = Field(default_factory=JointMap)
+    record: Path | None = _setting(None, "An MCAP file to record the run to, from the first load.")
+    record_topics: tuple[str, ...] = _setting((), "Topics to record as well, as globs.")
+    record_overwrite: bool = _setting(False, "Whether `record` may replace an existing file.")
     eval_mode: bool = _setting(False, "Close what changes the world or reads ground truth.")
     admin_hash_file: Path | None = _setting(None, "A file with one admin hash on each line.")
     eval_allow_step: bool = _setting(False, "Let the policy under evaluation step.")
@@ -265,5 +291,6 @@ NEXT_RELOAD = ("modelfile", "model", "entities", "keyframe", "seed", "clock_rate
 READ_ONCE = (
     *("unpause", "num_steps", "viewer", "viewer_port", "headless"),
     *("render_offscreen", "render_backend", "render_budget"),
+    *("record", "record_topics", "record_overwrite"),
     *("eval_mode", "admin_hash_file", "eval_allow_step", "eval_mocap_bodies"),
 )
