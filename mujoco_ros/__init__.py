@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mujoco_ros.cameras.handle import CameraHandle
     from mujoco_ros.config.options import RuntimeOptions
     from mujoco_ros.core.observation import Observation
+    from mujoco_ros.core.operations.outcomes import Outcome
     from mujoco_ros.env import MujocoEnv
     from mujoco_ros.model.names import Names
     from mujoco_ros.plugin.base import Plugin
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from mujoco_ros.plugin.control_link import ControlLink
     from mujoco_ros.plugin.endpoints import Goal, Publisher, Transform
     from mujoco_ros.sim.edits.poses import Pose
+    from mujoco_ros.sim.holds import Hold
     from mujoco_ros.sim.schedule import Stage, Task
     from mujoco_ros.world.joint_target import JointTarget
 
@@ -46,12 +48,14 @@ __all__ = [
     "FrameError",
     "FrameStatusCode",
     "Goal",
+    "Hold",
     "JointTarget",
     "ModelError",
     "MujocoEnv",
     "MujocoRosError",
     "Names",
     "Observation",
+    "Outcome",
     "Plugin",
     "PluginContext",
     "PluginError",
@@ -74,10 +78,12 @@ _LAZY = {
     "ControlLink": "plugin.control_link",
     "Frame": "cameras.frames",
     "Goal": "plugin.endpoints",
+    "Hold": "sim.holds",
     "JointTarget": "world.joint_target",
     "MujocoEnv": "env",
     "Names": "model.names",
     "Observation": "core.observation",
+    "Outcome": "core.operations.outcomes",
     "Plugin": "plugin.base",
     "PluginContext": "plugin.context",
     "Pose": "sim.edits.poses",
