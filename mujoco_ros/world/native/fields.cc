@@ -31,8 +31,9 @@ struct Views {
   py::object owner;
   py::dict by_name;
 
+  // Inlined into its hundreds of calls, it would be slow to compile.
   template <typename Value>
-  void Add(const char* name, Value* values, mjtSize rows, mjtSize columns) {
+  [[gnu::noinline]] void Add(const char* name, Value* values, mjtSize rows, mjtSize columns) {
     const std::vector<py::ssize_t> shape{rows, columns};
     if constexpr (std::is_same_v<Value, char>) {
       Add(name, reinterpret_cast<std::uint8_t*>(values), rows, columns);
