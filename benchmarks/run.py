@@ -21,11 +21,13 @@ def main() -> None:
     import footprint
     import latency
     import manager
+    import painters
     import physics
     import recording
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
+    measures += [painters.painters, painters.triangles, painters.two_cameras]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
     measures += [recording.recording, evaluation.evaluation]
     groups = {at.__name__: at for at in measures}
