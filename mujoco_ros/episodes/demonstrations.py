@@ -88,7 +88,10 @@ def demonstrate(
     with contextlib.ExitStack() as stack:
         replay = stack.enter_context(Replay(recording))
         rate = scenario.control_rate
-        files = {camera: stack.enter_context(VideoFile(videos[camera], rate)) for camera in videos}
+        files = {
+            camera: stack.enter_context(VideoFile(videos[camera], rate, random_access=True))
+            for camera in videos
+        }
         for _ in replay.at_rate(rate):
             if replay.ended or replay.elapsed_ns >= round(episode.time * 1e9):
                 break

@@ -174,7 +174,8 @@ class LeRobotWriter:
         }
         for camera, (height, width, channels) in shown.shapes.items():
             info = {"height": height, "width": width, "channels": channels, "fps": self._fps}
-            kind = {"codec": "h264", "pix_fmt": "yuv420p", "is_depth_map": False}
+            pixels = "yuv444p" if height % 2 or width % 2 else "yuv420p"
+            kind = {"codec": "h264", "pix_fmt": pixels, "is_depth_map": False}
             features[self._keys[camera]] = {
                 "dtype": "video",
                 "shape": [height, width, channels],

@@ -64,7 +64,7 @@ def _card(episode: EpisodeResult, video: Path, folder: Path) -> str:
     return (
         f'<figure><figcaption>Seed {episode.seed}: <span class="{episode.outcome}">'
         f"{episode.outcome}</span> at {episode.time:g} s</figcaption>"
-        f'<video controls muted loop playsinline src="data:video/mp4;base64,{content}"></video>'
+        f'<video autoplay controls muted loop src="data:video/mp4;base64,{content}"></video>'
         f"{_reason(episode)}{_command(episode, folder)}</figure>"
     )
 

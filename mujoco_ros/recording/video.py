@@ -18,14 +18,18 @@ _SUFFIXES = (".mp4", ".mkv", ".mov")
 
 
 class VideoFile:
-    """An H.264 video of the size of its first frame. If it fails, `path` stays as it was."""
+    """An H.264 video of the size of its first frame. If it fails, `path` stays as it was.
 
-    def __init__(self, path: Path, fps: float) -> None:
+    One that is for `random_access` has a key frame in every two, which makes it larger.
+    """
+
+    def __init__(self, path: Path, fps: float, random_access: bool = False) -> None:
         self._av = format.from_extra("av")
         if path.suffix.lower() not in _SUFFIXES:
             raise RequestError(f"{path}: a video's name ends in one of {', '.join(_SUFFIXES)}")
         self.path = path
         self.size: tuple[int, int] | None = None  # Width and height.
+        self._options = {"crf": "18", "g": "2"} if random_access else {"crf": "18"}
         self._rate = Fraction(fps).limit_denominator(1001)
         self._partial = path.absolute().with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
         try:
@@ -52,7 +56,7 @@ class VideoFile:
         if self._stream is None:
             height, width, _ = rgb.shape
             self.size = (width, height)
-            self._stream = self._container.add_stream("libx264", self._rate, {"crf": "18"})
+            self._stream = self._container.add_stream("libx264", self._rate, self._options)
             self._stream.width = width
             self._stream.height = height
             # The form that every player knows needs even sides.

@@ -17,6 +17,7 @@ from mujoco_ros.scenario.variations import (
     write_properties,
 )
 from mujoco_ros.sim.episode import Episode
+from mujoco_ros.world.derived import without_sleep
 from mujoco_ros.world.initial_state import InitialState, preview_positions, set_positions
 from mujoco_ros.world.world import Floats, World
 
@@ -55,7 +56,8 @@ class Randomizer:
         """As `initial.reset`, with the episode's draws. It is for a change of the world, which
         undoes all that it did if it finds no room."""
         world = self._world
-        placement = self._find_room(initial, keyframe, episode)
+        with without_sleep(world.model):  # With it, MuJoCo would not see a fixed body move.
+            placement = self._find_room(initial, keyframe, episode)
         draws = [*placement, *(_draw(one, episode, 0) for one in self._others)]
         for variation, values in zip((*self._movers, *self._others), draws, strict=True):
             write_properties(world, variation, values)

@@ -92,7 +92,7 @@ def _anchors_to_keep(world: World) -> NDArray[np.bool_]:
 
 
 @contextlib.contextmanager
-def _without_sleep(model: mujoco.MjModel) -> Iterator[None]:
+def without_sleep(model: mujoco.MjModel) -> Iterator[None]:
     flags = model.opt.enableflags
     model.opt.enableflags = flags & ~_SLEEP
     try:
@@ -108,7 +108,7 @@ def _update_constants(world: World) -> None:
     anchors = model.eq_data[keep]
     extent, center, meansize = stat.extent, stat.center.copy(), stat.meansize
     try:
-        with _without_sleep(model):
+        with without_sleep(model):
             mujoco.mj_setConst(model, mujoco.MjData(model))
     except mujoco.FatalError as error:
         raise RequestError(f"MuJoCo refuses the change: {error}") from None
@@ -161,7 +161,7 @@ def wake(world: World) -> None:
     not notice that its weight or its support has changed."""
     model, data = world.model, world.data
     if model.opt.enableflags & _SLEEP:
-        with _without_sleep(model):
+        with without_sleep(model):
             mujoco.mj_kinematics(model, data)
             mujoco.mj_comPos(model, data)
             mujoco.mj_camlight(model, data)

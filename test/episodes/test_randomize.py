@@ -145,6 +145,16 @@ def test_things_never_start_within_one_another(table, randomize, bodies):
                     assert mujoco.mj_geomDistance(model, data, *pair, 0.01, None) > -1e-5
 
 
+def test_a_fixed_body_finds_room_in_a_model_that_may_sleep(make_env):
+    model = TABLE.replace("<worldbody>", '<option><flag sleep="enable"/></option><worldbody>')
+    env = make_env(model, randomize=[{"body": "post", "x": [-0.1, 0.1]}], render_offscreen=False)
+    for seed in range(10):
+        env.reset(seed=seed)
+        x = env.get_body_state("post").pose.position[0]
+        assert abs(x) >= 0.05 - 1e-5  # Clear of the cubes.
+        assert x == env.get_outcome().drawn["body.post.x"]
+
+
 def test_a_cube_never_starts_in_a_randomised_bin(table):
     env = table([{"body": "cube_a", "x": [0, 0.3], "y": 0.5}, {"body": "bin", "x": [0, 0.1]}])
     for seed in range(30):
