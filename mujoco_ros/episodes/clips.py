@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mujoco_ros.episodes.job import EpisodeResult
 from mujoco_ros.episodes.progress import Progress
-from mujoco_ros.episodes.results import Results
+from mujoco_ros.episodes.results import Results, ScenarioSummary
 from mujoco_ros.errors import MujocoRosError, RequestError
 from mujoco_ros.recording.replay import Replay
 from mujoco_ros.recording.video import VideoFile
@@ -17,12 +17,13 @@ _MOST_FRAMES = 200  # A longer episode is sped up.
 _log = logging.getLogger("mujoco_ros")
 
 
-def _draw(episode: EpisodeResult, recording: Path, cameras: list[str], target: Path) -> None:
+def _draw(episode: EpisodeResult, recording: Path, scenario: ScenarioSummary, target: Path) -> None:
     rate = min(_FPS, _MOST_FRAMES / episode.time) if episode.time else _FPS
-    with Replay(recording) as replay, VideoFile(target, fps=_FPS) as video:
+    replay = Replay(recording, render_backend=scenario.render_backend)
+    with replay, VideoFile(target, fps=_FPS) as video:
         if not replay.cameras:
             raise RequestError("the model has no camera; add one in model.cameras")
-        camera = (cameras or replay.cameras)[0]
+        camera = (scenario.cameras or replay.cameras)[0]
         for _ in itertools.islice(replay.at_rate(rate), _MOST_FRAMES + 1):
             video.add(replay.draw(camera, *_SIZE))
             if episode.time and replay.elapsed_ns >= episode.time * 1e9:
@@ -45,7 +46,7 @@ def draw_clips(results: Results, folder: Path, most: int) -> dict[int, Path]:
             target = recording.with_suffix(".mp4")
             try:
                 if not target.exists():
-                    _draw(episode, recording, results.scenario.cameras, target)
+                    _draw(episode, recording, results.scenario, target)
                 clips[episode.seed] = target
             except MujocoRosError as error:
                 _log.warning("no video of seed %d: %s", episode.seed, error)

@@ -86,7 +86,7 @@ def demonstrate(
     commands: list[dict[str, float]] = []
     shapes, levels = {}, {camera: np.zeros((3, 256)) for camera in videos}
     with contextlib.ExitStack() as stack:
-        replay = stack.enter_context(Replay(recording))
+        replay = stack.enter_context(Replay(recording, render_backend=scenario.render_backend))
         rate = scenario.control_rate
         files = {
             camera: stack.enter_context(VideoFile(videos[camera], rate, random_access=True))

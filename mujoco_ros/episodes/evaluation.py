@@ -66,7 +66,9 @@ class Evaluation:
         with load_to_look(sources) as env:
             self._task = Task.of(env)
         self._action = self._task.require_controls().names if job.policy else ()
-        layer = sources.merged()
+        config = sources.read()
+        self._render_backend = config.settings.render_backend
+        layer = config.layer
         settings = [
             (key, layer[key].value) for key in sorted(layer.keys() - {"admin_hash", "config"})
         ]
@@ -119,6 +121,7 @@ class Evaluation:
                 instruction=task.settings.instruction,
                 control_rate=task.settings.control_rate,
                 cameras=list(task.settings.cameras),
+                render_backend=self._render_backend,
                 joints=list(task.action.joints),
                 actuators=list(task.action.actuators),
                 action=list(self._action),

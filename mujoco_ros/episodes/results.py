@@ -28,6 +28,7 @@ class ScenarioSummary(BaseModel):
     instruction: str
     control_rate: float = Field(gt=0)
     cameras: list[str]
+    render_backend: str
     joints: list[str]
     actuators: list[str]
     action: list[str]
