@@ -87,7 +87,7 @@ def test_a_program_in_lockstep_gets_a_closed_server_of_its_own(tmp_path):
         (in_python(config, seed) for seed in (0, 1)), key=lambda pair: pair[0]
     )
     episodes = evaluate(
-        tmp_path, str((near + far) / 2), "eval_allow_step:=true", "--seeds", "0-1", "--workers", 2
+        tmp_path, str((near + far) / 2), "eval_allow_step:=true", "--seeds", "0-1", "--workers", 1
     )
     good, bad = sorted(episodes, key=lambda episode: episode["seed"] != expected.seed)
     notes = [
