@@ -5,6 +5,7 @@ model:
   world: ../assets/worlds/pick_and_place.xml
   joints: {"*": {interpolate: 0.05}}   # Smooth motion from one action to the next.
 
+render_backend: fastest             # A GPU if there is one, else the CPU painter.
 cam_config:
   front: {width: 320, height: 240}
   wrist: {width: 320, height: 240}
