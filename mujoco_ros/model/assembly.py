@@ -144,7 +144,8 @@ class Assembly:
             tags=base.tags,
         )
         description.settle_masses()
-        _delete(spec, self.deleted)
+        if self.deleted:
+            _delete(spec, self.deleted)
         spec.copy_during_attach = True
         for entity in self.spawned:
             part = _tagged(entity.description.spec)
