@@ -19,6 +19,7 @@ class BackendChoice:
 def offers(choice: BackendChoice, /) -> bool: ...
 
 class CameraLayout:
+    fog: bool
     def __init__(
         self,
         camera_id: int,

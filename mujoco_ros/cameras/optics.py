@@ -46,7 +46,7 @@ def _size(settings: CameraSettings) -> Size:
 
 def _layout(settings: CameraSettings, camera: int, size: Size, depth: int) -> render.CameraLayout:
     assert settings.near and settings.far
-    return render.CameraLayout(
+    layout = render.CameraLayout(
         camera_id=camera,
         width=size[0],
         height=size[1],
@@ -57,6 +57,8 @@ def _layout(settings: CameraSettings, camera: int, size: Size, depth: int) -> re
         fast=settings.quality == "fast",
         use_segid=settings.use_segid,
     )
+    layout.fog = settings.fog
+    return layout
 
 
 def _intrinsics(settings: CameraSettings, model: mujoco.MjModel, camera: int) -> Intrinsics:

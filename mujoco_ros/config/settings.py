@@ -134,6 +134,7 @@ class CameraSettings(Section):
     quality: Literal["model", "fast"] = _setting(
         "model", "`fast` drops shadows, reflections and multisampling."
     )
+    fog: bool = _setting(False, "Draw the model's fog in the RGB plane.")
     distortion: Annotated[tuple[float, ...], AfterValidator(_distortion)] = _setting(
         (0.0,) * 5, "`k1 k2 p1 p2 k3` (plumb_bob), drawn in every plane and stated in CameraInfo."
     )

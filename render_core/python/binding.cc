@@ -44,6 +44,7 @@ void BindCapture(py::module_& module) {
            py::arg("camera_id"), py::arg("width"), py::arg("height"), py::arg("planes"),
            py::arg("history_depth"), py::arg("near"), py::arg("far"), py::arg("fast"),
            py::arg("use_segid"))
+      .def_readwrite("fog", &CameraLayout::fog)
       .def("intrinsics", [](const CameraLayout& layout, std::uintptr_t model) {
         const Intrinsics k = ComputeIntrinsics(At<mjModel>(model), layout);
         return std::tuple(k.fx, k.fy, k.cx, k.cy);

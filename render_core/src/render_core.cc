@@ -13,8 +13,9 @@ namespace mujoco_ros {
 namespace {
 
 bool SamePicture(const CameraLayout& a, const CameraLayout& b) {
-  return std::tie(a.camera_id, a.width, a.height, a.planes, a.near, a.far, a.fast, a.use_segid) ==
-         std::tie(b.camera_id, b.width, b.height, b.planes, b.near, b.far, b.fast, b.use_segid);
+  return std::tie(a.camera_id, a.width, a.height, a.planes, a.near, a.far) ==
+             std::tie(b.camera_id, b.width, b.height, b.planes, b.near, b.far) &&
+         std::tie(a.fast, a.use_segid, a.fog) == std::tie(b.fast, b.use_segid, b.fog);
 }
 
 FrameStatus Validate(const std::vector<CameraLayout>& layouts) {

@@ -34,6 +34,7 @@ FrameStatus Snapshot::Take(const mjModel* model, mjData* data, const CameraLayou
     mjv_updateScene(model, data, &options, nullptr, &camera, mjCAT_ALL, &scene_);
   });
   if (error) return {FrameStatusCode::kTerminalError, "cannot take a snapshot: " + *error};
+  scene_.flags[mjRND_FOG] = layout.fog;
   Label(layout.use_segid);
   return {};
 }

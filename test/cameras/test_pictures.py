@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 from support.models import ROOT, ZOO, fetch, mjcf
-from support.pictures import labels
+from support.pictures import labels, planes_of
 
 ALL = {"eye": {"stream_type": 7, "width": 161, "height": 121}}
 WALL = '<camera name="eye"/><geom name="wall" type="box" size="0.2 0.2 0.1" pos="0 0 -1.1" {}/>'
@@ -23,6 +23,18 @@ def test_a_wall_at_one_metre_and_the_sky(make_env, other):
     hit = np.isfinite(depth)
     assert hit[60, 80] and depth[0, 0] == np.inf and (depth[~hit] == np.inf).all()
     np.testing.assert_allclose(depth[hit], 1.0, atol=1e-3)
+
+
+def test_fog_fades_colours_alone_and_only_when_asked_for(make_env):
+    """The wall is a quarter of the way from where the fog starts to where it ends."""
+    fog = '<visual><map fogstart="0.25" fogend="1.25"/><rgba fog="0 0 1 1"/></visual>'
+    env = make_env(mjcf(WALL.format(""), f'<statistic extent="2"/>{fog}'), cam_config=ALL)
+    clear = planes_of(env.camera("eye"))
+    env.set_parameters({"cam_config.eye.fog": True})
+    foggy = planes_of(env.camera("eye"))
+    expected = 0.75 * clear[0][60, 80] + 0.25 * np.array([0, 0, 255])
+    np.testing.assert_allclose(foggy[0][60, 80], expected, atol=2)
+    np.testing.assert_equal(foggy[1:], clear[1:])
 
 
 def test_clipping_and_an_orthographic_camera(make_env):

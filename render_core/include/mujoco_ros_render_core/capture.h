@@ -42,6 +42,8 @@ struct CameraLayout {
   // In place of the model's. Lens distortion needs a wider view than the camera's own.
   std::optional<Intrinsics> intrinsics = std::nullopt;
 
+  bool fog = false;  // In colour only. The model gives its colour and its distances.
+
   [[nodiscard]] std::size_t PlaneBytes(int plane) const;
 };
 
