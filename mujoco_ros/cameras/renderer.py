@@ -36,14 +36,12 @@ class Renderer:
             if not self.enabled or self.core is not None:
                 return
             try:
-                if self._settings.render_backend != "cpu":
-                    forks.GRAPHICS.claim()
+                choice = self._claim_backend()
             except StateError as error:
                 self.enabled, self._why_off = False, f"no cameras: {error}"
                 self.log.error("%s", self._why_off)
                 return
             budget = self._settings.render_budget
-            choice = render.BackendChoice.__members__[self._settings.render_backend]
             if not render.offers(choice):
                 self._mend = (
                     f"render_backend '{self._settings.render_backend}' is not built in;"
@@ -54,6 +52,18 @@ class Renderer:
                 target=self._watch, args=(self.core,), name="render-watch", daemon=True
             )
             self._watcher.start()
+
+    def _claim_backend(self) -> render.BackendChoice:
+        """A fork cannot use its parent's graphics driver, so there `fastest` is the CPU painter."""
+        name = self._settings.render_backend
+        try:
+            if name != "cpu":
+                forks.GRAPHICS.claim()
+        except StateError:
+            if name != "fastest":
+                raise
+            name = "cpu"
+        return render.BackendChoice.__members__[name]
 
     def require(self) -> render.RenderCore:
         if self.core is None:

@@ -104,7 +104,7 @@ class ProgramPlayer:
         sources = unrecorded(scorers_sources(job.config_argument))
         with load_to_look(sources) as env:
             self.model = Task.of(env).model
-        self._sources = replace(sources, defaults=layers.default_plugins())
+        self._sources = replace(sources, defaults=sources.defaults | layers.default_plugins())
         self._load_seconds = sources.read().settings.load_timeout
         transport.require_ros()
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"

@@ -1,10 +1,11 @@
 """What a loaded scenario looks like to a policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mujoco_ros.config.config import ConfigArgument, Sources
+from mujoco_ros.config.layers import flatten
 from mujoco_ros.config.scenario import ScenarioSettings
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.env import MujocoEnv
@@ -18,8 +19,13 @@ _TOWARDS_OVERVIEW = np.array([0.9, -1.1, 0.7])
 
 
 def scorers_sources(config: ConfigArgument | Sources) -> Sources:
-    """For whoever scores: it needs no hash, and does not stop by itself."""
-    return Sources.from_argument(config).with_overrides({"eval_mode": False, "num_steps": -1})
+    """For whoever scores: it needs no hash, and does not stop by itself.
+
+    Unless the config names a backend, it draws as a replay does, so that a policy sees the images
+    that its data set has.
+    """
+    sources = Sources.from_argument(config).with_overrides({"eval_mode": False, "num_steps": -1})
+    return replace(sources, defaults=flatten({"render_backend": "fastest"}) | sources.defaults)
 
 
 def unrecorded(sources: Sources) -> Sources:

@@ -48,7 +48,7 @@ class Replay:
         path: str | os.PathLike[str],
         on_input: Callable[[dict[str, Any]], None] | None = None,
         on_message: Callable[[Message], None] | None = None,
-        render_backend: str = "any",
+        render_backend: str = "fastest",
     ) -> None:
         self.path = Path(path)
         self.steps = 0

@@ -20,7 +20,7 @@ Policy = runpy.run_path(str(ROOT / "examples/pick_and_place.py"))["Policy"]
 VECTORS = """
 import sys, gymnasium, numpy as np
 runs = []
-for mode in ("async", "sync"):  # A process that has drawn cannot fork workers that draw.
+for mode in ("sync", "async"):  # The workers are forks of a process that has drawn.
     envs = gymnasium.make_vec("mujoco_ros.gym:Scenario-v0", 2, mode, config=sys.argv[1])
     seen = [envs.reset(seed=4)[0], *(envs.step(np.array([[0.3], [-0.9]]))[0] for _ in range(8))]
     runs.append([(one["agent_pos"], one["sensors"]["goal"], one["pixels"]["top"]) for one in seen])
