@@ -44,10 +44,11 @@ def _native() -> str:
     return f"WITH_GUI={gui}; render_backend may be {', '.join(backends) or 'none'}"
 
 
-def _cameras() -> str:
+def _cameras(backend: str) -> str:
     from mujoco_ros.core.operations.status import get_status
 
-    with mujoco_ros.MujocoEnv(config={"cam_config": {"eye": {"width": 16, "height": 16}}}) as env:
+    config = {"render_backend": backend, "cam_config": {"eye": {"width": 16, "height": 16}}}
+    with mujoco_ros.MujocoEnv(config=config) as env:
         env._server.log.disabled = True
         env.load_from_string(_SCENE)
         if not env.camera("eye").copy_rgb().any():
@@ -118,10 +119,15 @@ _PROBES = [
     _Probe("C++ modules", _native, _REBUILD, needed=True),
     _Probe(
         "cameras",
-        _cameras,
-        "apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0, or a GPU driver;"
-        " or set render_backend: cpu, which needs neither",
+        partial(_cameras, "fastest"),
+        f"leave OFFSCREEN_BACKEND at its default, and {_REBUILD}",
         needed=True,
+    ),
+    _Probe(
+        "OpenGL",
+        partial(_cameras, "any"),
+        "set render_backend: fastest, since the default needs OpenGL;"
+        " or apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0, or a GPU driver",
     ),
     _Probe(
         "ROS 2",

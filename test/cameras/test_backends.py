@@ -71,6 +71,15 @@ def test_without_a_driver_physics_goes_on(write):
     assert "time 10000000" in output
 
 
+def test_without_a_driver_the_doctor_finds_the_cpu_painter():
+    environment = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none", "DISPLAY": ""}
+    script = "import sys, mujoco_ros.cli; sys.exit(mujoco_ros.cli.main(['doctor']))"
+    command = [sys.executable, "-c", script]
+    output = subprocess.check_output(command, env=environment, text=True, timeout=200)
+    assert "ok       cameras                cpu on " in output
+    assert "absent   OpenGL " in output
+
+
 @pytest.mark.parametrize("settings", [{"render_offscreen": False}, {"render_backend": "osmesa"}])
 def test_a_disabled_backend_is_a_terminal_error_while_physics_runs(make_env, settings):
     env = make_env(ZOO, **settings)

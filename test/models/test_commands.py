@@ -200,7 +200,8 @@ def test_doctor_reports_and_says_how_to_mend(capsys, monkeypatch):
     assert f"ok       MuJoCo                 {mujoco.__version__}" in (
         output := capsys.readouterr().out
     )
-    assert "ok       cameras                egl on " in output
+    assert "ok       cameras " in output
+    assert "ok       OpenGL                 egl on " in output
     monkeypatch.setenv("DISPLAY", "nonsense")
     monkeypatch.setitem(sys.modules, "diagnostic_msgs.msg", None)
     assert main(["doctor"]) == 1
