@@ -22,13 +22,11 @@ cam_config:                         # A plane is drawn only while someone subscr
     width: 640
     height: 480
     frequency: 15
-    quality: fast                   # No shadows: this keeps real time without a GPU.
   wrist:
     stream_type: [rgb, depth]
     width: 320
     height: 240
     frequency: 15
-    quality: fast
 
 MujocoPlugins:                      # Called in this order.
   - type: joint_states

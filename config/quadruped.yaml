@@ -5,7 +5,7 @@ keyframe: stand
 render_backend: fastest             # A GPU if there is one, else the CPU painter.
 
 cam_config:
-  follow: {width: 640, height: 480, quality: fast}
+  follow: {width: 640, height: 480}
 
 MujocoPlugins:
   - {type: joint_states, rate: 500}

@@ -3,8 +3,8 @@ modelfile: ../assets/worlds/rover.xml
 render_backend: fastest             # A GPU if there is one, else the CPU painter.
 
 cam_config:
-  front: {stream_type: [rgb, depth], width: 320, height: 240, quality: fast}
-  overhead: {width: 640, height: 480, frequency: 10, quality: fast}
+  front: {stream_type: [rgb, depth], width: 320, height: 240}
+  overhead: {width: 640, height: 480, frequency: 10}
 
 MujocoPlugins:
   - type: joint_states
