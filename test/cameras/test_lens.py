@@ -1,12 +1,14 @@
 """Distortion, noise and depth in millimetres, against OpenCV and plain geometry."""
 
+import functools
+
 import cv2
 import numpy as np
 import pytest
 from support.models import mjcf
 from support.pictures import centroid, labels
 
-from mujoco_ros import ConfigError
+from mujoco_ros import AccessError, ConfigError
 
 WIDTH, HEIGHT = 320, 240
 BARREL = (-0.28, 0.07, 0.002, -0.003, 0.0)
@@ -32,6 +34,12 @@ WALLS = mjcf(
     '<geom type="box" size="9 9 .1" pos="0 20 -70"/>'
 )
 NOISY = {"stream_type": 7, "width": 160, "height": 120, "noise": 0.02, "depth_noise": "0.002 0.003"}
+
+
+@pytest.fixture(params=["any", "cpu"])
+def make_env(make_env, request):
+    """Every test here holds behind both painters."""
+    return functools.partial(make_env, render_backend=request.param)
 
 
 def project(camera, points):
@@ -140,6 +148,27 @@ def test_noise_depends_on_the_seed_the_episode_the_camera_and_the_step_alone(mak
         assert (other != earlier).mean() > 0.5
     lone.restore_state(saved)
     np.testing.assert_array_equal(camera.copy_depth(), depth)
+
+
+def test_a_policy_under_evaluation_cannot_get_rid_of_the_noise(make_env):
+    config = {"eval_mode": True, "admin_hash": "secret", "eval_allow_step": True}
+    env, rehearsal = (make_env(WALLS, cam_config={"eye": NOISY}, **config) for _ in range(2))
+    camera = env.camera("eye")
+    depth = camera.copy_depth()
+    assert depth[np.abs(depth - 1) < 0.1].std() == pytest.approx(0.005, rel=0.1)
+    assert (rehearsal.camera("eye").copy_depth() != depth)[np.isfinite(depth)].mean() > 0.99
+    for attempt in (
+        functools.partial(env.set_parameters, {"cam_config.eye.depth_noise": 0}),
+        functools.partial(env.reset, seed=1),
+        functools.partial(camera.resize, 320, 240),
+    ):
+        with pytest.raises(AccessError):
+            attempt()
+    camera.enable_frames(2)  # Each way to ask gives the same noise, so none can be averaged away.
+    np.testing.assert_array_equal(camera.history("depth", 1)[0], depth)
+    np.testing.assert_array_equal(camera.borrow_latest_depth(), depth)
+    observed = env.step_and_observe(0, cameras=["eye"]).frames["eye"]
+    np.testing.assert_array_equal(observed.depth, depth)
 
 
 def test_depth_in_millimetres(make_env):

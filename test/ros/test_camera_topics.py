@@ -73,10 +73,11 @@ def test_points_project_onto_their_pixels_and_the_floor_lies_at_zero(serve, back
             assert np.isnan(points[ids == 0]).all() and not cloud.is_dense
 
 
-def test_all_that_shows_a_distorted_noisy_camera_agrees(embedded):
+@pytest.mark.parametrize("backend", ["any", "cpu"])
+def test_all_that_shows_a_distorted_noisy_camera_agrees(embedded, backend):
     flaws = {"noise": 0.02, "depth_noise": 0.004, "depth_encoding": "16UC1", "max_depth": 4}
     own = {"stream_type": 3, "width": 160, "height": 120, "distortion": "-0.2 0.05 0.002 0 0"}
-    env, client = embedded(RIG, cam_config={"fixed_offset": own | flaws})
+    env, client = embedded(RIG, render_backend=backend, cam_config={"fixed_offset": own | flaws})
     rgb, depth, info, cloud = (
         client.subscribe(kind, f"cameras/fixed_offset/{topic}")
         for kind, topic in (
