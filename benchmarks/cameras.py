@@ -4,12 +4,14 @@ import statistics
 import time
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import mujoco
 from harness import CAMERAS, MODELS, Row, alternate, ratio, server, spin
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
-from support.models import ROOT, mjcf
+from support.models import ROOT, mjcf, package_file
 from support.ros import stamp
 
 from mujoco_ros import MujocoEnv
@@ -39,40 +41,58 @@ def _own_seconds(env: MujocoEnv, camera: str) -> float:
     return (time.perf_counter() - start) / FRAMES
 
 
+class _Case(NamedTuple):
+    """One way to draw, and how many times as fast as mujoco.Renderer it has to be."""
+
+    what: str
+    backend: str
+    planes: int
+    quality: str
+    target: float
+
+
+_GEOMETRY = _Case("depth and segmentation", "any", 6, "model", 3)
+
+
+def _compare(name: str, path: Path, camera: str, case: _Case) -> Row:
+    model = mujoco.MjModel.from_xml_path(str(path))
+    model.vis.global_.offwidth, model.vis.global_.offheight = 720, 480
+    mujoco.mj_forward(model, data := mujoco.MjData(model))
+    config = {
+        "render_backend": case.backend,
+        "cam_config": {camera: {"stream_type": case.planes, "quality": case.quality}},
+    }
+    with (
+        MujocoEnv(path, config=config, runtime_options={"timestep": 1e-9}) as env,
+        mujoco.Renderer(model, 480, 720) as renderer,
+    ):
+        rounds = alternate(
+            partial(_renderer_seconds, renderer, data, camera, case.planes == 7),
+            partial(_own_seconds, env, camera),
+            repeats=6 if case.planes == 7 else 16,
+        )
+    theirs, own = (each[1:] for each in rounds)
+    return Row(
+        f"{name}, 720x480, {case.what}, times mujoco.Renderer",
+        ratio(theirs, own),
+        case.target,
+        detail=" against ".join(
+            f"{1e3 * statistics.median(each):.1f} ms" for each in (own, theirs)
+        ),
+    )
+
+
 def drawing() -> Iterator[Row]:
     for name, path in MODELS.items():
-        camera, model = CAMERAS[name], mujoco.MjModel.from_xml_path(str(path))
-        model.vis.global_.offwidth, model.vis.global_.offheight = 720, 480
-        mujoco.mj_forward(model, data := mujoco.MjData(model))
-        cases = (
-            ("all three planes", "any", 7, "model", 1.15 if name == "humanoid" else 1.7),
-            ("depth and segmentation", "any", 6, "model", 3),
-            ("all three at quality fast (another picture)", "any", 7, "fast", 3),
-            ("all three planes on `cpu`", "cpu", 7, "model", 3),
-        )
-        for what, backend, planes, quality, target in cases:
-            config = {
-                "render_backend": backend,
-                "cam_config": {camera: {"stream_type": planes, "quality": quality}},
-            }
-            with (
-                MujocoEnv(path, config=config, runtime_options={"timestep": 1e-9}) as env,
-                mujoco.Renderer(model, 480, 720) as renderer,
-            ):
-                rounds = alternate(
-                    partial(_renderer_seconds, renderer, data, camera, planes == 7),
-                    partial(_own_seconds, env, camera),
-                    repeats=6,
-                )
-            theirs, own = (each[1:] for each in rounds)
-            yield Row(
-                f"{name}, 720x480, {what}, times mujoco.Renderer",
-                ratio(theirs, own),
-                target,
-                detail=" against ".join(
-                    f"{1e3 * statistics.median(each):.1f} ms" for each in (own, theirs)
-                ),
-            )
+        for case in (
+            _Case("all three planes", "any", 7, "model", 1.15 if name == "humanoid" else 1.7),
+            _GEOMETRY,
+            _Case("all three at quality fast (another picture)", "any", 7, "fast", 3),
+            _Case("all three planes on `cpu`", "cpu", 7, "model", 3),
+        ):
+            yield _compare(name, path, CAMERAS[name], case)
+    ant = package_file("gymnasium", "envs/mujoco/assets/ant.xml")
+    yield _compare("ant", ant, "track", _GEOMETRY)
 
 
 def delivery() -> Iterator[Row]:

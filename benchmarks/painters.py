@@ -4,7 +4,6 @@ import contextlib
 import statistics
 import struct
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -65,18 +64,12 @@ def opened(world: str, settings: dict[str, Any], backend: str) -> Iterator[Mujoc
             yield env
 
 
-def _painting_clock() -> float:
-    """The CPU time of the threads that are not Python's: the render thread and its workers."""
-    clocks = [time.pthread_getcpuclockid(thread.ident) for thread in threading.enumerate()]
-    return time.process_time() - sum(map(time.clock_gettime, clocks))
-
-
 def _cpu_seconds(env: MujocoEnv, camera: str, frames: int) -> float:
-    """The painter's, for one capture."""
-    start = _painting_clock()
+    """Of all threads, for the whole Python call that steps once and gives the images."""
+    start = time.process_time()
     for _ in range(frames):
         env.step_and_observe(1, cameras=[camera])
-    return (_painting_clock() - start) / frames
+    return (time.process_time() - start) / frames
 
 
 def _against(own: list[float], other: list[float]) -> str:
