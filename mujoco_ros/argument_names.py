@@ -70,7 +70,7 @@ _CAMERA_SETTINGS = (
     *("topic", "name_rgb", "name_depth", "name_segment", "frame_id", "publish_tf", "qos"),
     *("image_topic", "info_topic", "depth_topic", "depth_info_topic", "points_topic"),
     *("min_depth", "max_depth", "forward_axis"),
-    *("distortion", "noise", "depth_noise", "depth_encoding"),
+    *("fog", "distortion", "noise", "depth_noise", "depth_encoding"),
 )
 
 _SENSOR_SETTINGS = ("type", "body", "pose", "look_at", "noise")
