@@ -10,6 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from scipy.spatial.transform import Rotation
 from support.models import ROOT, stock_urdf
+from support.pictures import MAY_HAVE_GPU
 from support.scenarios import write_reach
 
 from mujoco_ros import RequestError
@@ -68,6 +69,16 @@ def test_it_passes_gymnasiums_checker(tmp_path, arm):
 
 def test_it_works_in_both_vector_environments(tmp_path):
     subprocess.run([sys.executable, "-c", VECTORS, write_reach(tmp_path)], check=True, timeout=170)
+
+
+@pytest.mark.skipif(MAY_HAVE_GPU, reason="this machine may have a GPU")
+@pytest.mark.parametrize(("line", "backend"), [("", "cpu"), ("render_backend: egl", "egl")])
+def test_it_draws_with_the_fastest_backend_unless_one_is_named(tmp_path, caplog, line, backend):
+    config = write_reach(tmp_path)
+    config.write_text(f"{config.read_text()}\n{line}")
+    with caplog.at_level("INFO"), ScenarioEnv(config) as env:
+        env.reset()
+    assert f"cameras render with {backend}" in caplog.text
 
 
 def test_an_observation_is_of_one_state(reach):
