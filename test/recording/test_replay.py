@@ -163,7 +163,7 @@ def test_an_engine_plugin_of_mujocos_own_replays(make_env, file):
 
 def test_pictures_states_and_actions_line_up(make_env, file):
     lens = {"eye": {"noise": 0.02, "distortion": [-0.1, 0, 0, 0, 0]}}
-    env = make_env(ZOO, record=str(file), cam_config=lens, seed=7)
+    env = make_env(ZOO, record=str(file), cam_config=lens, seed=7, render_backend="fastest")
     joints, seen = ["shoulder", "elbow"], []
     for number in range(4):
         observation = env.step_and_observe(0, cameras=["eye"])
