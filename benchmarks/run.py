@@ -24,11 +24,13 @@ def main() -> None:
     import painters
     import physics
     import recording
+    import user_paths
 
     measures = [physics.unobserved, physics.subscribed, latency.real_time, latency.lockstep]
     measures += [cameras.drawing, cameras.delivery, cameras.demo]
     measures += [painters.painters, painters.triangles, painters.two_cameras]
     measures += [footprint.start, physics.scaling, physics.viewers, fleet.fleet, manager.control]
+    measures += [user_paths.policy, user_paths.following, user_paths.edits, physics.rover]
     measures += [recording.recording, evaluation.evaluation]
     groups = {at.__name__: at for at in measures}
     groups["growth"] = lambda: footprint.growth(given.minutes)

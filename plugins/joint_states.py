@@ -51,7 +51,12 @@ class JointStates(RebindingPlugin):
         topic = config.resolve(config.topic)
         fields = FIELDS if config.effort else ("position", "velocity")
         states = JointStateTopic(self.context, model, data, topic, joints, fields, config.clamp)
-        publish = states.publish
-        if config.standby:
-            publish = _Standby(states, self.context, topic).publish
-        self.context.every(config.rate, publish, needs=states.needs, publishes=[states.publisher])
+        self._states = states
+        publish = _Standby(states, self.context, topic).publish if config.standby else self._publish
+        self._task = self.context.every(
+            config.rate, publish, needs=states.needs, publishes=[states.publisher]
+        )
+
+    def _publish(self) -> None:
+        self._states.publish()
+        self._states.hand_over(self._task)

@@ -23,10 +23,22 @@ class PreparedMessage:
         self._publisher = publisher
         # CDR aligns from the end of its 4-byte header, so the buffer starts 4 bytes off.
         self._buffer = memoryview(bytearray(4) + template)[4:]
-        self.runs = [
-            np.frombuffer(self._buffer, float, count, template.index(_pack_double(mark) * count))
+        self._starts = [
+            template.index(_pack_double(mark) * count)
             for mark, count in zip(MARKS, counts, strict=False)
         ]
+        self.runs = [
+            np.frombuffer(self._buffer, float, count, offset)
+            for count, offset in zip(counts, self._starts, strict=True)
+        ]
+
+    def offsets(self) -> list[int]:
+        """Of all the runs' values, in bytes."""
+        runs = zip(self._starts, self.runs, strict=True)
+        return [start + run.itemsize * index for start, run in runs for index in range(len(run))]
+
+    def as_bytes(self) -> bytes:
+        return self._buffer.tobytes()
 
     def publish(self, time_ns: int) -> None:
         _pack_stamp(self._buffer, _STAMP_OFFSET, time_ns // 1_000_000_000, time_ns % 1_000_000_000)

@@ -21,6 +21,7 @@ from mujoco_ros.model.scope import SCENE, Scope
 from mujoco_ros.plugin.control_link import ControlLink, Peer
 from mujoco_ros.plugin.endpoints import Publisher
 from mujoco_ros.plugin.ros import PluginRos
+from mujoco_ros.plugin.shortcuts import Shortcuts
 from mujoco_ros.sim.edits.poses import Pose, apply_mocap, plan_mocap
 from mujoco_ros.sim.holds import Hold
 from mujoco_ros.sim.readings import JointState, Quantity, SensorState, Wiring
@@ -114,6 +115,7 @@ class PluginContext:
         self.rng = np.random.default_rng(0)  # Seeded for each episode, and part of saved states.
         self._scene = scene
         self._guard = guard
+        self._shortcuts = Shortcuts(scene, scope)  # For the built-in plugins.
         self._tasks: list[Task] = []
         self._links: weakref.WeakSet[ControlLink] = weakref.WeakSet()
         self._holds: list[Hold] = []
@@ -126,16 +128,12 @@ class PluginContext:
 
     @property
     def names(self) -> Names:
+        """Turns names into ids, and back."""
         return self._scene.sim.world.names_in(self._scope)
 
     def _whole(self, kind: str, name: str) -> str:
         """As the whole model has it."""
-        if not self.entity:
-            return name
-        own = self._scene.sim.world.entities[self.entity].names[kind]
-        if name not in own:
-            self.names.find(kind, name)  # It refuses, with the valid names.
-        return own[name]
+        return self._scene.sim.world.whole_name(self._scope, kind, name)
 
     def own_bodies(self) -> list[int]:
         """The ids of its entity's bodies; for the scene, of all but the world."""
@@ -180,6 +178,7 @@ class PluginContext:
             self._urdfs = None
 
     def camera(self, name: str) -> CameraHandle:
+        """A handle on one of the cameras."""
         return self._scene.camera(self._whole("camera", name))
 
     def submit(self, function: Callable[[mujoco.MjModel, mujoco.MjData], Any]) -> Future[Any]:
@@ -279,6 +278,7 @@ class PluginContext:
         return link
 
     def command_actuators(self, names: Sequence[str], ctrl: Sequence[float]) -> None:
+        """Sets their controls. An actuator with several inputs takes that many values."""
         sim = self._scene.sim
         names = [self._whole("actuator", name) for name in names]
         sim.delays.send_actuators(sim.world.drive.plan_actuators(names, ctrl))
@@ -323,6 +323,7 @@ class PluginContext:
         return self._scene.sim.sensors.stage([self._whole("sensor", name) for name in names])
 
     def sensor_noise(self, name: str) -> NoiseModel:
+        """The `mean` and the `std` of each of its components."""
         return self._scene.sim.sensors.noise(self._whole("sensor", name))
 
     def set_sensor_noise(
@@ -334,6 +335,7 @@ class PluginContext:
         checked = {name: sensors.make_noise(name, *noise) for name, noise in models.items()}
         for name, noise in checked.items():
             sensors.set_noise(name, noise)
+        self._scene.sim.schedule.take_back_all()
 
     def gaussian(self, stream: str, count: int) -> Floats:
         """Standard normal values that depend on seed, episode, step and `stream`, and no more."""

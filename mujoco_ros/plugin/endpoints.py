@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
 from mujoco_ros.access import Access
+from mujoco_ros.native import stepper
 
 Qos = Literal["reliable", "sensor_data", "latched"]
 Outcome = Literal["succeeded", "aborted", "canceled"]
@@ -29,6 +30,7 @@ class Publisher:
         raise RuntimeError("the topic is closed; publish only while `subscribed`")
 
     def serialize(self, message: Any) -> bytes:
+        """The bytes of a message, which `publish` takes too."""
         raise RuntimeError("the topic is closed; publish only while `subscribed`")
 
     def publish(self, message: Any) -> None:
@@ -36,6 +38,10 @@ class Publisher:
 
     def watch(self, listener: Callable[[bool], None]) -> None:
         """Calls `listener(joined)` on the physics thread when subscribers come or go."""
+
+    def _sink(self) -> stepper.Sink | None:
+        """Where the native stepper can send its messages, if it can now."""
+        return None
 
 
 class Goal(Protocol):
@@ -46,7 +52,8 @@ class Goal(Protocol):
     result: Any
     on_cancel: Callable[[], None]
 
-    def send_feedback(self) -> None: ...
+    def send_feedback(self) -> None:
+        """Sends `feedback` as it is now."""
 
     def finish(self, outcome: Outcome) -> None:
         """Sends `result`. Calls after the first do nothing."""

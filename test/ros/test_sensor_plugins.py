@@ -156,6 +156,8 @@ def test_every_sensor_type_gets_a_fitting_message_and_a_frame_that_tf_knows(serv
 class Decoder(Publisher):
     """Keeps what a subscriber would decode."""
 
+    subscribed = True
+
     def __init__(self, kind):
         self.message = interface(kind)
         self.decoded, self.sent_as = [], set()
@@ -179,16 +181,16 @@ def test_the_prepared_bytes_of_every_sensor_type_decode_to_the_plain_message(mak
             output = single_output(model, context.names, name)
             pairs[name] = Decoder(output.kind), Decoder(output.kind)
             for way, decoder in zip(
-                (output, replace(output, flatten=None)), pairs[name], strict=True
+                (output, replace(output, flatten=())), pairs[name], strict=True
             ):
-                topic = SensorTopic(context, way, decoder, noise)
-                context.every(10, topic.publish, needs=context.sensor_stage([name]))
+                SensorTopic(context, way, decoder, noise).start(10, context.sensor_stage([name]))
 
     make_env(SENSOR_ZOO, MujocoPlugins=[plugin("Calls", load=load)]).step(600)
     assert set(pairs) == {*EVERY_SENSOR, "plugin"}
     for name, (prepared, ordinary) in pairs.items():
         assert (prepared.sent_as, ordinary.sent_as) == ({bytes}, {ordinary.message}), name
-        assert len(prepared.decoded) == 12 and prepared.decoded == ordinary.decoded, name
+        assert len(prepared.decoded) == 13, name  # With that of the initial state.
+        assert prepared.decoded == ordinary.decoded, name
 
 
 def test_a_resting_imu_a_hanging_mass_and_their_contacts(serve):

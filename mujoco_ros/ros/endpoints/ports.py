@@ -19,11 +19,12 @@ from rclpy.serialization import serialize_message
 from mujoco_ros import limits
 from mujoco_ros.access import Access
 from mujoco_ros.core.inputs import Input, Kind
+from mujoco_ros.native import stepper
 from mujoco_ros.ros.endpoints.actions import Action, RosGoal
 from mujoco_ros.ros.endpoints.port_host import PortHost
 from mujoco_ros.ros.endpoints.replies import respond
 from mujoco_ros.ros.wire.dispatcher import Reply
-from mujoco_ros.ros.wire.handles import bytes_sender
+from mujoco_ros.ros.wire.handles import bytes_sender, native_sink
 from mujoco_ros.ros.wire.raw_publish import RawPublisher
 
 Tap = Callable[[bytes], None]  # Gets each message of a topic, serialised.
@@ -111,6 +112,7 @@ class PublisherPort(Port):
     """A publisher. It counts its subscribers on the physics thread. A tap counts as one."""
 
     count = 0
+    sink: stepper.Sink | None = None  # While the stepper may publish on it.
     _tap: Tap | None = None
     _send: Tap | None = None
     _latched: bytes | None = None
@@ -125,22 +127,30 @@ class PublisherPort(Port):
             self.kind, self.name, profile, event_callbacks=events
         )
         self._send = bytes_sender(entity)
-        self._choose_sender()
+        self._choose_sender(entity)
         self.entity = entity
         if self._first_message is not None:
             self.send_bytes(self._first_message)
 
     def set_tap(self, tap: Tap | None) -> None:
         self._tap = tap
-        self._choose_sender()
+        self._choose_sender(self.entity)
         if tap is not None and self._latched is not None:
             tap(self._latched)
         if tap is not None and not self.uses:
             self.count = 1
 
-    def _choose_sender(self) -> None:
+    def _choose_sender(self, entity: Any) -> None:
         is_plain = self._tap is None and self.qos != "latched"
         self.send_bytes: Tap = self._send if is_plain and self._send else self._send_and_tell
+        self._close_sink()
+        if is_plain and entity is not None:
+            self.sink = native_sink(entity)
+
+    def _close_sink(self) -> None:
+        sink, self.sink = self.sink, None
+        if sink is not None:
+            sink.close()
 
     def _send_and_tell(self, message: bytes) -> None:
         if self.qos == "latched":
@@ -175,6 +185,7 @@ class PublisherPort(Port):
             self.send_bytes(message)
 
     def destroy(self) -> None:
+        self._close_sink()
         self.host.node.destroy_publisher(self.entity)
 
     def _matched(self, event: Any) -> None:
