@@ -169,7 +169,8 @@ def play(path: Path, factor: float, viewer: str, loop: bool) -> None:
         stage = _Stage(folder, {channel.topic for channel in channels})
         first = stack.enter_context(Replay(path))
         stage.write_files(first)
-        sources = Sources(files=(stage.config,), overrides=flatten({"viewer": viewer}))
+        overrides = flatten({"viewer": viewer, "render_backend": "fastest"})
+        sources = Sources(files=(stage.config,), overrides=overrides)
         server = Server(sources, log=new_logger())
         stack.callback(server.close)
         with server.starting():
