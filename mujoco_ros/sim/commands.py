@@ -49,7 +49,7 @@ class CommandQueue:
         """Waits up to `timeout` for a command, then runs those that are there at that moment."""
         self.waiting = True
         try:
-            command = self._queue.get(timeout=timeout)
+            command = self._next(timeout)
         except queue.Empty:
             return
         finally:
@@ -59,6 +59,16 @@ class CommandQueue:
                 command()
             if later:
                 command = self._queue.get()
+
+    def _next(self, timeout: float | None) -> Command | None:
+        """Up to Python 3.12, a timed `get` waits for ever if its time runs out before it has first
+        found the queue empty. So an untimed one finds that."""
+        try:
+            return self._queue.get_nowait()
+        except queue.Empty:
+            if timeout == 0.0:
+                raise
+        return self._queue.get(timeout=timeout)
 
     def close(self) -> None:
         """What is queued already is still there to drain."""
