@@ -96,8 +96,10 @@ class Evaluation:
             progress.advance(", ".join(f"{count} {name}" for name, count in counts.most_common()))
 
         job = self._job
-        if job.policy:  # A ROS program could look through that camera.
-            job = replace(job, settings=self._task.overview | job.settings)
+        if self._task.overview:
+            # Only replays draw that camera, or a ROS program could look through it.
+            unseen = {"render_offscreen": "false"} if job.command else {}
+            job = replace(job, settings=self._task.overview | job.settings | unseen)
         with pool(job, self._task.model, len(missing)) as workers, progress:
             Batch(missing, self.folder.stem, keep).run(workers)
 

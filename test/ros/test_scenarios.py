@@ -1,12 +1,14 @@
 """A scenario as a ROS stack sees it, and `mujoco-ros eval --command`."""
 
+import re
 import shlex
 import sys
 
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from mujoco_ros_msgs import msg, srv
-from support.scenarios import mujoco_ros, results_in, write_reach
+from support.scenarios import SLIDER, mujoco_ros, results_in, write_reach
 
 from mujoco_ros.cli import main
 from mujoco_ros.gym import ScenarioEnv
@@ -31,6 +33,9 @@ if sys.argv[1] == "free":
     publisher = node.create_publisher(msg.JointCommand, "/mujoco_server/joint_command", 1)
     node.create_timer(0.05, lambda: publisher.publish(msg.JointCommand(name=["rail"], position=[-0.8])))
     rclpy.spin(node)
+if sys.argv[1] == "peek":
+    print("image:", call(srv.StepAndObserve, "step_and_observe", cameras=["overview"]).success)
+    sys.exit()
 goal = call(srv.StepAndObserve, "step_and_observe").sensors[0].values[0]
 if goal > float(sys.argv[1]):
     sys.exit(3)
@@ -79,6 +84,16 @@ def test_a_ros_client_sees_the_same_episode_as_python(serve, tmp_path):
     assert dict(zip(outcome.drawn_names, outcome.drawn_values, strict=True)) == expected.drawn
     assert client.get("scenario.instruction") == "reach the target"
     assert not [name for name in client.get_all() if "randomize" in name or "success" in name]
+
+
+def test_a_model_without_a_camera_gets_videos_that_the_program_cannot_see(tmp_path):
+    config = write_reach(tmp_path, cameras=[], timeout=0.3)
+    config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"cam_config": {}}))
+    (tmp_path / "slider.xml").write_text(re.sub("<camera .*/>", "", SLIDER))
+    (episode,) = evaluate(tmp_path, "peek", "eval_allow_step:=true", "--seeds", 0, "--videos", 1)
+    assert episode["outcome"] == "timeout"
+    assert "image: False" in (tmp_path / "out" / episode["log"]).read_text()
+    assert "<video" in (tmp_path / "out/report.html").read_text()
 
 
 def test_a_program_in_lockstep_gets_a_closed_server_of_its_own(tmp_path):
