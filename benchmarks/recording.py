@@ -72,7 +72,8 @@ def _storing(name: str, env: MujocoEnv) -> Row:
             env.stop_recording()
             seconds.append(time.process_time() - start)
         detail = f"{file.stat().st_size / 2**20:.1f} MiB"
-    return Row(f"{name}: CPU seconds to store the model", statistics.median(seconds), detail=detail)
+    again = statistics.median(seconds[1:])
+    return Row(f"{name}: CPU seconds to store the model again", again, detail=detail)
 
 
 def recording() -> Iterator[Row]:

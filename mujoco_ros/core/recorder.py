@@ -13,6 +13,7 @@ from mujoco_ros.core.ros_side import RosSide
 from mujoco_ros.core.scene import Scene
 from mujoco_ros.errors import StateError
 from mujoco_ros.recording.as_json import as_json
+from mujoco_ros.recording.assets import Assets
 from mujoco_ros.recording.format import Moment
 from mujoco_ros.recording.mcap_file import McapFile
 from mujoco_ros.recording.world_tape import WorldTape
@@ -97,12 +98,13 @@ class Recorder:
         self._ros_side: RosSide | None = None
         self._timeline = _Timeline(loop.clock)
         self._tape: WorldTape | None = None
+        self._assets: Assets = {}  # The last tape's, which outlast it for the next recording.
         self._followed: weakref.WeakSet[Simulation] = weakref.WeakSet()
         self._has_user_plugins = False
         self._loans_seen = 0
         self.has_recorded = False
         loader.model_replaced.connect(self._follow_model)
-        loop.ending.connect(self._end)
+        loop.ending.connect(self._close)
 
     def start(
         self, path: Path, topics: Sequence[str], overwrite: bool, ros_side: RosSide | None
@@ -141,6 +143,10 @@ class Recorder:
             writer.finish_soon()
             writer.thread.join()
 
+    def _close(self) -> None:
+        self._end()
+        self._assets = {}
+
     def _end(self) -> None:
         self._drop_tape()
         if self._ros_side is not None:
@@ -170,13 +176,16 @@ class Recorder:
     def _follow_model(self) -> None:
         self._drop_tape()
         if self._writer is None or (scene := self._loader.scene) is None:
+            self._assets = {}
             return
         sim = scene.sim
         if sim not in self._followed:
             self._followed.add(sim)
             sim.changed.connect(self._follow_change)
         self._has_user_plugins = _has_user_plugins(scene)
-        self._tape = WorldTape(sim.world, self._timeline.mark(sim), self._has_user_plugins)
+        moment = self._timeline.mark(sim)
+        self._tape = WorldTape(sim.world, moment, self._has_user_plugins, self._assets)
+        self._assets = self._tape.assets
         settings = {key: entry.value for key, entry in scene.config.effective.layer.items()}
         cameras = {name: own.model_dump() for name, own in scene.cameras.settings.items()}
         self._writer.add_world(self._tape.snapshot(settings, cameras))

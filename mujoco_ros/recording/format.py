@@ -64,7 +64,7 @@ class Moment(NamedTuple):
 
 
 class Field(NamedTuple):
-    """One array of a world. If it is `kept`, it starts as that of the world before did."""
+    """One array of a world. One that is `kept` is attached, or starts as the world before's did."""
 
     name: str
     dtype: Literal["<f8", "<f4", "<i8", "<i4", "|u1", "|i1", "|b1"]

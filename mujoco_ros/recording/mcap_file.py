@@ -68,6 +68,11 @@ class McapFile:
         number = self._channels.get(channel) or self._register(channel)
         self._writer.add_message(number, log_ns, message, log_ns, step % 2**32)
 
+    def attach(self, name: str, log_ns: int, compressed: bytes) -> None:
+        """After all that has been added, and outside the chunks, which would compress it again."""
+        self._writer.flush()
+        self._writer.add_attachment(log_ns, log_ns, name, "application/zstd", compressed)
+
     def _register(self, channel: Channel) -> int:
         if channel.kind not in self._schemas:
             self._schemas[channel.kind] = self._writer.register_schema(

@@ -57,6 +57,13 @@ class Message(NamedTuple):
     content: bytes
 
 
+class _Attachment(NamedTuple):
+    """The compressed content of the next world's fields that `name` lists."""
+
+    name: str
+    content: bytes
+
+
 Record = StoredWorld | Block | Inputs | Message
 
 
@@ -121,7 +128,12 @@ class Reader:
     def records(self) -> Generator[Record, None, None]:
         head, arrays, missing = None, bytearray(), 0
         before: dict[str, bytes] = {}
+        attached: dict[str, bytes] = {}
         for message in self._messages():
+            if isinstance(message, _Attachment):
+                room = limits.ASSET_BYTES - sum(map(len, attached.values()))
+                attached |= dict.fromkeys(message.name.split(), self._decompress(message, room))
+                continue
             topic = message.channel.topic
             if topic not in format.OWN_CHANNELS:
                 yield message
@@ -139,18 +151,31 @@ class Reader:
             else:
                 arrays += content
             if head is not None and len(arrays) >= missing:
-                before = _contents(head.fields, memoryview(arrays), before)
+                before = _contents(head.fields, memoryview(arrays), before | attached)
+                attached.clear()
                 world, head, arrays = StoredWorld(head, before), None, bytearray()
                 yield world
 
+    def _decompress(self, attachment: _Attachment, room: int) -> bytes:
+        zstandard = format.from_extra("zstandard")
+        try:
+            if zstandard.frame_content_size(attachment.content) > room:
+                raise self._too_large()
+            return bytes(zstandard.decompress(attachment.content))
+        except zstandard.ZstdError as error:
+            raise ValueError(f"the attachment {attachment.name[:80]!r}: {error}") from None
+
+    def _too_large(self) -> RecordingError:
+        return RecordingError(
+            f"{self.path}: its model is over the limit of {limits.ASSET_BYTES} bytes"
+        )
+
     def _size_of_new(self, fields: list[Field]) -> int:
         if sum(field.size for field in fields) > limits.ASSET_BYTES:
-            raise RecordingError(
-                f"{self.path}: its model is over the limit of {limits.ASSET_BYTES} bytes"
-            )
+            raise self._too_large()
         return sum(field.size for field in fields if not field.kept)
 
-    def _messages(self) -> Iterator[Message]:
+    def _messages(self) -> Iterator[Message | _Attachment]:
         kinds: dict[int, str] = {}
         channels: dict[int, Channel] = {}
         for record in self._mcap_records():
@@ -163,6 +188,8 @@ class Reader:
                 is_latched = "durability: 1" in record.metadata.get("offered_qos_profiles", "")
                 name = kinds.get(record.schema_id, "")
                 channels[record.id] = Channel(record.topic, name, "", is_latched)
+            elif kind == "Attachment" and self.versions:
+                yield _Attachment(record.name, record.data)
             elif kind == "Message":
                 if not self.versions:
                     break

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from mujoco_ros import limits
 from mujoco_ros.native import stepper
-from mujoco_ros.recording.fields import MOMENT, Level, fields_of, level_of
+from mujoco_ros.recording.assets import Assets, assets_of
+from mujoco_ros.recording.fields import MOMENT, Fields, Level, fields_of, level_of
 from mujoco_ros.recording.format import DRIVE_TABLES, Field, Moment
 from mujoco_ros.world.world import World
 
@@ -18,15 +18,17 @@ from mujoco_ros.world.world import World
 # save up this many seconds.
 _ASSET_SHARE = 0.01
 _ASSET_SAVINGS = 0.1
+_SMALLEST_ASSET_BYTES = 4096
 _EMPTY_LEAF = {"model.bvh_aabb": 0, "model.bvh_child": -1, "model.bvh_nodeid": 0}
 _EMPTY_LEAF |= {"model.bvh_depth": 0}
 
 
 class Snapshot(NamedTuple):
-    """A world as its tape began, and that tape."""
+    """A world as its tape began, and that tape. The `contents` include those of the `assets`."""
 
     fields: list[Field]
     contents: list[bytes]
+    assets: Assets
     tape: stepper.Tape
     settings: dict[str, Any]
     cameras: dict[str, dict[str, Any]]
@@ -46,25 +48,53 @@ def _reads_mesh_trees(model: mujoco.MjModel) -> bool:
     return bool(casts_rays or model.nplugin or model.noct or model.nflex)
 
 
-def _without_mesh_trees(model: mujoco.MjModel, name: str, array: NDArray[Any]) -> NDArray[Any]:
-    """Each of their nodes becomes an empty leaf. They would be most of a robot's recording."""
-    array = array.copy()
-    for start, count in zip(model.mesh_bvhadr, model.mesh_bvhnum, strict=True):
-        array[start : start + count] = _EMPTY_LEAF[name]
-    return array
+def _cut_mesh_trees(model: mujoco.MjModel, fields: Fields) -> Fields:
+    """The fields with the bodies' trees of bounds alone, if no step needs those of the meshes.
+    They follow the bodies', and would be most of a robot's recording."""
+    starts = model.mesh_bvhadr[model.mesh_bvhadr >= 0]
+    if _reads_mesh_trees(model) or not starts.size:
+        return fields
+    return fields | {name: fields[name][: starts.min()] for name in _EMPTY_LEAF}
+
+
+def _with_empty_mesh_trees(fields: Fields) -> Fields:
+    """If their trees were cut off, the meshes share one empty leaf."""
+    if "model.bvh_depth" not in fields:
+        return fields
+    nodes = len(fields["model.bvh_depth"])
+    if nodes == fields["size.nbvh"].item():
+        return fields
+    changed = {
+        name: np.pad(fields[name], ((0, 1), (0, 0)), constant_values=value)
+        for name, value in _EMPTY_LEAF.items()
+    }
+    for name in ("size.nbvh", "size.nbvhstatic"):
+        changed[name] = np.full_like(fields[name], nodes + 1)
+    changed["model.mesh_bvhadr"] = fields["model.mesh_bvhadr"].clip(max=nodes)
+    changed["model.mesh_bvhnum"] = fields["model.mesh_bvhnum"].clip(max=1)
+    return fields | changed
 
 
 class WorldTape:
     """Records one world from now on. Physics thread.
 
     With `has_user_hooks`, code that runs between any two steps may reshape terrain and meshes.
+    `earlier` are the assets of the tape before.
     """
 
-    def __init__(self, world: World, moment: Moment, has_user_hooks: bool) -> None:
+    def __init__(self, world: World, moment: Moment, has_user_hooks: bool, earlier: Assets) -> None:
         self.world = world
         self._moment = np.array([moment], np.int64)
         fields = {MOMENT: self._moment} | fields_of(world.model, world.data)
-        self._fields = {name: array for name, array in fields.items() if array.size}
+        fields = {name: array for name, array in fields.items() if array.size}
+        self._fields = _cut_mesh_trees(world.model, fields)
+        large = {
+            name: array
+            for name, array in self._fields.items()
+            if array.nbytes >= _SMALLEST_ASSET_BYTES and level_of(name) is Level.ASSET
+        }
+        self.assets = assets_of(large, earlier)
+        self._unwatched = dict(self.assets)
         self._numbers = {
             name: number for number, name in enumerate(self._fields, len(DRIVE_TABLES))
         }
@@ -82,7 +112,7 @@ class WorldTape:
         of_shapes = Level.STATE if has_user_hooks else Level.MODEL
         for name in self._fields:
             level = of_shapes if name == "model.hfield_data" else level_of(name)
-            if level is not None:
+            if level is not None and name not in self.assets:
                 self._watch(name, slice(0, None), level)
         for vertices in _colliding_vertices(model):
             self._watch("model.mesh_vert", vertices, of_shapes)
@@ -95,18 +125,19 @@ class WorldTape:
 
     def snapshot(self, settings: dict[str, Any], cameras: dict[str, dict[str, Any]]) -> Snapshot:
         """To be taken before anything else happens to the world."""
-        model, arrays = self.world.model, dict(self._fields)
-        if not _reads_mesh_trees(model):
-            for name in arrays.keys() & _EMPTY_LEAF:
-                arrays[name] = _without_mesh_trees(model, name, arrays[name])
-            if model.nmesh:
-                arrays["model.mesh_bvhnum"] = arrays["model.mesh_bvhnum"].clip(max=1)
+        arrays = _with_empty_mesh_trees(self._fields)
         fields = [
             Field(name, array.dtype.str, *array.shape, False)  # type: ignore[arg-type, call-arg]
             for name, array in arrays.items()
         ]
-        contents = [array.tobytes() for array in arrays.values()]
-        return Snapshot(fields, contents, self._tape, settings, cameras)
+        assets = {
+            name: one for name, one in self.assets.items() if arrays[name] is self._fields[name]
+        }
+        contents = [
+            assets[name].content if name in assets else array.tobytes()
+            for name, array in arrays.items()
+        ]
+        return Snapshot(fields, contents, assets, self._tape, settings, cameras)
 
     def follow(self, moment: Moment) -> None:
         """After a change of the clocks or the model."""
@@ -129,8 +160,20 @@ class WorldTape:
 
     def _compare_assets(self) -> None:
         self._assets_are_due = False
+        self._watch_edited_assets()
         self._tape.expect(Level.ASSET)
         self._tape.note_writes(self.world.stepper)
+
+    def _watch_edited_assets(self) -> None:
+        """The tape copies what it watches, so it gets an asset only once that has been edited. For
+        that moment, the array holds again what the recording has."""
+        for name, asset in list(self._unwatched.items()):
+            if not asset.equals(live := self._fields[name]):
+                edited = live.copy()
+                live[:] = np.frombuffer(asset.content, live.dtype).reshape(live.shape)
+                self._watch(name, slice(0, None), Level.ASSET)
+                live[:] = edited
+                del self._unwatched[name]
 
     def close(self) -> None:
         self._tape.note_writes(self.world.stepper)

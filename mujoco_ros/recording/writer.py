@@ -138,9 +138,16 @@ class Writer:
         last, self._last = self._last, snapshot
         before = dict(zip(last.fields, last.contents, strict=True)) if last else {}
         fields, new = [], []
+        attached: dict[bytes, list[str]] = {}  # Faces and their normals' indices are often equal.
         for field, content in zip(snapshot.fields, snapshot.contents, strict=True):
-            fields.append(field._replace(kept=before.get(field) == content))
-            new += [] if fields[-1].kept else [content]
+            is_known = before.get(field) == content
+            if not is_known and field.name in snapshot.assets:
+                attached.setdefault(content, []).append(field.name)
+            elif not is_known:
+                new.append(content)
+            fields.append(field._replace(kept=is_known or field.name in snapshot.assets))
+        for names in attached.values():
+            self._file.attach(" ".join(names), log_ns, snapshot.assets[names[0]].compressed)
         head = {
             "settings": snapshot.settings,
             "cameras": snapshot.cameras,

@@ -13,6 +13,7 @@ import av
 import mujoco
 import numpy as np
 import pytest
+import zstandard
 from rosbags.highlevel import AnyReader
 from support.models import ZOO, qpos_of
 from support.recordings import STEPS_START, forge, messages_of, replayed
@@ -122,6 +123,24 @@ def test_a_recording_of_format_1_replays():
     assert (replay.steps, replay.worlds) == (expected["steps"], 2)
     assert replay.world.data.qpos == pytest.approx(expected["qpos"], abs=1e-4)
     assert replay.difference is None or replay.version_differences.keys() - {"mujoco_ros"}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda packed: packed[:-1] + bytes([packed[-1] ^ 1]), "damaged: the attachment"),
+        (lambda packed: zstandard.compress(b"short"), "its model is refused"),
+        (lambda packed: packed[:4] + struct.pack("<BQ", 0xE0, 1 << 40), "over the limit"),
+    ],
+)
+def test_a_bad_attachment_is_refused(tmp_path, change, words):
+    forged = forge(
+        FORMAT_1,
+        tmp_path / "forged.mcap",
+        lambda name, content: change(content) if name == "model.tex_data" else content,
+    )
+    with pytest.raises(RecordingError, match=words):
+        replayed(forged)
 
 
 def test_it_holds_no_admin_hash_and_needs_one(make_env, tmp_path):

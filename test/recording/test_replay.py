@@ -22,7 +22,7 @@ TERRAIN = mjcf(
     '<geom type="box" size="1 1 0.01" pos="0 0 1" contype="0" conaffinity="0" material="paint"/>',
     '<asset><hfield name="ground" nrow="4" ncol="4" size="1 1 0.5 0.1"/>'
     '<mesh name="stone" vertex="0 0 0 .2 0 0 0 .2 0 0 0 .2"/>'
-    '<texture name="paint" type="2d" builtin="flat" width="4" height="4" rgb1="1 0 0"/>'
+    '<texture name="paint" type="2d" builtin="flat" width="64" height="64" rgb1="1 0 0"/>'
     '<material name="paint" texture="paint"/></asset>',
 )
 SLEEPERS = mjcf(
@@ -195,6 +195,20 @@ def test_a_repainted_texture_shows_in_the_replay(make_env, file):
         assert replay.draw("eye")[12, 16].argmax() == 0
         replay.advance(5)
         assert replay.draw("eye")[12, 16].argmax() == 1
+
+
+def test_further_recordings_compress_only_the_assets_that_changed(make_env, tmp_path):
+    env, packed = make_env(TERRAIN), []
+    for number, colour in enumerate([0, 0, 2]):
+        with env.locked() as (model, _):
+            model.tex_data.reshape(-1, 3)[:] = 255 * np.eye(3)[colour]
+        env.start_recording(file := tmp_path / f"{number}.mcap")
+        env.step(100)
+        finish(env, file)
+        packed.append(env._server.recorder._assets["model.tex_data"].compressed)
+        with Replay(file) as replay:
+            assert replay.draw("eye")[12, 16].argmax() == colour
+    assert packed[1] is packed[0]
 
 
 def test_each_input_is_listed_with_its_step(make_env, file):

@@ -1,6 +1,6 @@
 """Replays in this process, and changed copies of recordings."""
 
-from mcap.records import Channel, Message, Metadata, Schema
+from mcap.records import Attachment, Channel, Message, Metadata, Schema
 from mcap.stream_reader import StreamReader
 from mcap.writer import Writer
 
@@ -49,6 +49,10 @@ def forge(path, target, change=lambda topic, message: message, schema=str, **met
             elif isinstance(record, Channel) and record.id not in topics:
                 topics[record.id] = record.topic
                 writer.register_channel(record.topic, "cdr", record.schema_id, record.metadata)
+            elif isinstance(record, Attachment):
+                writer.flush()
+                data = change(record.name, record.data)
+                writer.add_attachment(0, 0, record.name, record.media_type, data)
             elif isinstance(record, Message):
                 data = change(topics[record.channel_id], record.data)
                 writer.add_message(record.channel_id, record.log_time, data, 0, record.sequence)
