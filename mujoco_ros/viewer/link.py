@@ -117,6 +117,7 @@ class ViewerLink:
         self._failed = failed
         self._shown = _Shown()
         self._last_refusal = ""
+        self._is_closed = False
         self._pipe, far_end = Pipe()
         port = server.config.settings.viewer_port
         command = [
@@ -137,6 +138,7 @@ class ViewerLink:
         threading.Thread(target=self._serve, name="viewer", daemon=True).start()
 
     def close(self) -> None:
+        self._is_closed = True
         self._process.kill()
         self._process.wait()
 
@@ -153,11 +155,13 @@ class ViewerLink:
                 snapshot = self._take_snapshot()
                 snapshots += snapshot is not None
                 self._pipe.send(snapshot)
-        if server.loop.alive and snapshots < 2:
+        if self._is_closed or not server.loop.alive:
+            return
+        if snapshots < 2:
             self._failed(
                 ConfigError(f"viewer: the {self._kind} viewer could not start; use viewer:=none")
             )
-        elif server.loop.alive:
+        else:
             server.log.warning("the viewer has crashed; the simulation goes on without it")
 
     def _take_snapshot(self) -> Snapshot | None:

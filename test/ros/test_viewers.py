@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import subprocess
+import threading
 
 import mujoco
 import numpy as np
@@ -184,6 +185,16 @@ def test_edits_in_the_viewers_copy_become_commands(make_env):
 def test_a_window_without_a_display_stops_the_start(serve, display, message):
     process = serve(BALL, "viewer:=window", wait=False, variables=display).process
     assert process.wait() == 1 and message in process.output and "Traceback" not in process.output
+
+
+def test_a_viewer_that_is_closed_before_its_server_has_not_failed(make_env, caplog):
+    server, failures, others = make_env(ZOO)._server, [], set(threading.enumerate())
+    viewer = link.ViewerLink(server, "web", failures.append)
+    (thread,) = [one for one in set(threading.enumerate()) - others if one.name == "viewer"]
+    viewer.close()
+    thread.join(60)
+    assert failures == []
+    assert "crashed" not in caplog.text
 
 
 def test_the_other_reasons_for_no_viewer(monkeypatch):
