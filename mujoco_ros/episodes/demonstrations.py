@@ -64,6 +64,12 @@ def _commands(replay: Replay, scenario: ScenarioSummary, state: Floats) -> dict[
     return commands
 
 
+def _with_speeds(targets: Floats, speeds_or_efforts: Floats) -> Floats:
+    """A joint such as a wheel has no position targets. Its last command tells which kind it is."""
+    has_targets = np.isnan(speeds_or_efforts[-1])
+    return np.where(has_targets, targets, np.nan_to_num(speeds_or_efforts))
+
+
 def _verified(recording: Path) -> Path:
     if not (verdict := check(recording)).identical:
         raise RequestError(
@@ -84,6 +90,7 @@ def demonstrate(
     recording = _verified(_within(folder, episode.recording))
     states: list[Floats] = []
     commands: list[dict[str, float]] = []
+    speeds: list[Floats] = []
     shapes, levels = {}, {camera: np.zeros((3, 256)) for camera in videos}
     with contextlib.ExitStack() as stack:
         replay = stack.enter_context(Replay(recording, render_backend=scenario.render_backend))
@@ -97,6 +104,7 @@ def demonstrate(
                 break
             states.append(replay.positions(scenario.joints))
             commands.append(_commands(replay, scenario, states[-1]))
+            speeds.append(replay.speeds_or_efforts(scenario.joints))
             for camera, video in files.items():
                 image = replay.draw(camera, *(size or (None, None)))
                 video.add(image)
@@ -109,6 +117,8 @@ def demonstrate(
     if scenario.action:
         names = scenario.action
         actions = _policy_actions(_within(folder, episode.actions), len(names))
+    elif not scenario.actuators:
+        actions = _with_speeds(actions, np.array(speeds))
     if len(actions) != len(states) or not math.isfinite(actions.sum()):
         raise RequestError(
             f"{recording}: its {len(states)} states do not fit the actions beside it"

@@ -58,6 +58,19 @@ class DriveTables:
             return math.nan
         return float(self._world.data.ctrl[servo.ctrl] * servo.gain + servo.offset) / servo.kp
 
+    def speed_or_effort(self, joint: int) -> float:
+        """What a joint without a position target is told instead. NaN if there is neither."""
+        if not math.isnan(self.position_target(joint)):
+            return math.nan
+        if (law := self._laws.get(joint)) is not None:
+            return law.velocity if law.mode == Mode.SPEED or law.kd else law.effort
+        own = actuators.joint_actuators(self._world.model, joint)
+        for _, linear, per_unit in own.controls_per_unit():
+            if linear.actuator not in self._muted:
+                at_rest = linear.control(0.0, 0.0, 0.0)
+                return float(self._world.data.ctrl[linear.ctrl] - at_rest) / per_unit
+        return math.nan
+
     def _rows(self, name: str) -> list[list[float]]:
         numbers = np.frombuffer(self._tables[name], "<f8")
         rows: list[list[float]] = numbers.reshape(-1, DRIVE_TABLES[name]).tolist()

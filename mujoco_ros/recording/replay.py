@@ -138,6 +138,11 @@ class Replay:
         ids = map(self.world.names.find_scalar_joint, joints)
         return np.array([self.replayed.drive.position_target(joint) for joint in ids])
 
+    def speeds_or_efforts(self, joints: Sequence[str]) -> Floats:
+        """The commands of the joints that have no position target. NaN for the others."""
+        ids = map(self.world.names.find_scalar_joint, joints)
+        return np.array([self.replayed.drive.speed_or_effort(joint) for joint in ids])
+
     def refresh(self) -> None:
         """Computes poses, forces and sensors in the data, as mj_forward would."""
         self.replayed.sim.refresh(Stage.FORCES)

@@ -9,9 +9,15 @@ import av
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from support.models import mjcf
+from support.robots import pendulum
 from support.scenarios import HOSTILE, results_in
 
+from mujoco_ros import JointTarget
 from mujoco_ros.cli import main
+from mujoco_ros.episodes import demonstrations
+from mujoco_ros.episodes.job import EpisodeResult
+from mujoco_ros.episodes.results import ScenarioSummary
 
 IMAGES = "observation.images.top"
 WITH_LEROBOT = """
@@ -118,3 +124,36 @@ def test_damaged_results_give_a_message_and_no_data_set(
 def test_an_existing_data_set_is_kept(evaluated, dataset, capsys):
     assert main(["export", str(evaluated), "--out", str(dataset)]) == 2
     assert "exists; name a new folder" in capsys.readouterr().err
+
+
+def wheel(actuator):
+    body = '<body><joint name="j" armature="1"/><geom size="0.1"/></body>'
+    return mjcf(body, f"<actuator>{actuator}</actuator>")
+
+
+@pytest.mark.parametrize(
+    ("model", "part"),
+    [
+        (pendulum(), "velocity"),
+        (pendulum(), "effort"),
+        (wheel('<velocity joint="j" kv="3" gear="2"/>'), "velocity"),
+        (wheel('<motor joint="j" gear="2"/>'), "effort"),
+        (wheel('<motor joint="j" gear="2"/>'), "position"),
+    ],
+    ids=["urdf velocity", "urdf effort", "velocity servo", "motor", "position by a motor"],
+)
+def test_a_programs_action_is_the_kind_of_command_that_it_gave(
+    make_env, tmp_path, monkeypatch, model, part
+):
+    monkeypatch.setattr(demonstrations, "_verified", lambda path: path)  # It takes a process.
+    env = make_env(model, record=str(tmp_path / "0.mcap"))
+    env.step(50)
+    for value in (0.3, -0.2):
+        env.step_and_observe(50, joints={"j": JointTarget(**{part: value})})
+    env.stop_recording()
+    scenario = ScenarioSummary.model_construct(
+        control_rate=10, joints=["j"], actuators=[], action=[], render_backend="any"
+    )
+    episode = EpisodeResult(seed=0, outcome="timeout", time=0.3, recording="0.mcap")
+    shown = demonstrations.demonstrate(tmp_path, scenario, None, episode, {})
+    assert shown.actions[:, 0] == pytest.approx([0, 0.3, -0.2])
