@@ -42,7 +42,7 @@ def start() -> Iterator[Row]:
         ("memory without cameras", memory[::2], memory[1::2], "MiB"),
     ):
         detail = f"{statistics.median(own):.3g} against {statistics.median(other):.3g} {unit}"
-        yield Row(f"{what}, times a minimal script", ratio(own, other), at_most=1.5, detail=detail)
+        yield Row(f"{what}, times a minimal script", ratio(own, other), at_most=1.3, detail=detail)
 
 
 def growth(minutes: float) -> Iterator[Row]:
