@@ -119,6 +119,12 @@ def test_a_urdf_without_visuals_shows_the_true_surface(write, glob):
     assert ray(model, (0, 0, 1), (0, 0, -1), COLLIDING) == pytest.approx(0.996, abs=1e-4)
 
 
+def test_a_mirrored_mesh_that_is_not_decomposed_collides_as_its_hull(write):
+    mirrored = BIN_URDF.replace("2 -2 2", "2 2 -2")
+    model, _ = compiled(ModelSource(write("bin.urdf", mirrored)))
+    assert ray(model, (0, 0, -1), (0, 0, 1), None) == pytest.approx(0.8, abs=1e-5)
+
+
 def test_a_jointed_model_of_an_sdf_world_is_decomposed_when_asked(write):
     shape = "<geometry><mesh><uri>tub.stl</uri><scale>2 -2 2</scale></mesh></geometry>"
     cart = sdf.link("bin", geometry=shape) + sdf.link("handle", "1 0 0 0 0 0")

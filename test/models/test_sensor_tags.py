@@ -241,7 +241,8 @@ def test_the_config_wins_over_a_tag_and_keeps_its_own_cameras(make_env, write):
 
 
 BOOM = mjcf(
-    '<body name="boom" euler="0 0 90"><geom size="0.1"/></body><body name="goal" pos="0 3 4"/>'
+    '<body name="boom" euler="0 0 90"><joint axis="0 0 1"/><geom size="0.1"/></body>'
+    '<body name="goal" pos="0 3 4"/>'
 )
 
 

@@ -37,6 +37,12 @@ def origin(element: Element) -> tuple[Any, Any]:
     return numbers(found, "xyz", 0, 0, 0), quaternion
 
 
+def _hull_inertia(scale: tuple[float, ...]) -> mujoco.mjtMeshInertia:
+    """Both give the same for a hull. MuJoCo 3.14 refuses the convex kind for a mirrored mesh."""
+    is_mirrored = np.prod(scale) < 0
+    return _INERTIA.mjMESH_INERTIA_LEGACY if is_mirrored else _INERTIA.mjMESH_INERTIA_CONVEX
+
+
 def _primitive(shape: Element) -> tuple[Any, list[float]]:
     radius, half_length = numbers(shape, "radius", 0)[0], numbers(shape, "length", 0)[0] / 2
     shapes = {
@@ -177,7 +183,7 @@ class Geometry:
         scale = tuple(np.resize(numbers(shape, "scale", *[1] * (1 if single else 3)), 3).tolist())
         converted = self._converted[self._uses[element]]
         if element.tag == "collision":
-            hull = self._mesh(path, converted.hull, scale, _INERTIA.mjMESH_INERTIA_CONVEX)
+            hull = self._mesh(path, converted.hull, scale, _hull_inertia(scale))
             self.surfaces[hull] = converted.parts
             surface = Surface(path.name, [part.mesh.content for part in converted.parts])
             self._surfaces_by_file[self._spec.mesh(hull).file] = surface

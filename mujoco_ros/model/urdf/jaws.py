@@ -55,7 +55,8 @@ def _is_solid(points: Floats) -> bool:
 
 
 def _replace(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int, slices: list[Floats]) -> None:
-    whole = spec.geom(model.geom(geom).name)
+    # Once geoms have been added, MuJoCo 3.14's `spec.geom(name)` gives another one.
+    whole = next(each for each in spec.geoms if each.name == model.geom(geom).name)
     for number, points in enumerate(slices):
         mesh = spec.add_mesh(name=f"{whole.name}_slice_{number}", uservert=points.ravel().tolist())
         part = whole.parent.add_geom(name=mesh.name, type=whole.type, meshname=mesh.name)
