@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ PEER = "mujoco_ros2_control"
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SWINGS = 3000  # Seconds of trajectory: enough for all of a measurement.
 WINDOWS, WINDOW_SECONDS = 5, 0.5
+PACES = (10, 25, 50, 100, 200, 400)
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,18 @@ def _peer(swing: Swing) -> Run:
         return _measure(client, swing, start_cpu=start_cpu, spawner_cpu=spawner_cpu)
 
 
+def _fastest_peer(swing: Swing) -> Run:
+    """It has no unbounded mode, and slows to a crawl at a pace that it cannot keep."""
+    runs = []
+    for pace in PACES:
+        runs.append(run := _peer(replace(swing, pace=pace)))
+        reached = f"{run.speed:.1f} times real time, {run.cycles:.0f}% of cycles"
+        print(f"{PEER}, {swing.interface}, asked for {pace}: {reached}", file=sys.stderr)
+        if run.speed < 0.9 * pace:
+            break
+    return max(runs, key=lambda run: run.speed)
+
+
 @contextlib.contextmanager
 def _busy_cores() -> Iterator[None]:
     script = "import time\nend = time.time() + 120\nwhile time.time() < end: pass"
@@ -149,7 +162,7 @@ def _busy_cores() -> Iterator[None]:
 def _rows(swing: Swing, has_peer: bool) -> Iterator[Row]:
     name = f"ros2_control, {swing.interface} at {swing.rate} Hz"
     ours, loaded, own = _ours(swing), _ours(swing, _busy_cores), swing.error_of_the_law()
-    peer = _peer(swing) if has_peer else None
+    peer = _fastest_peer(swing) if has_peer else None
     of_peer = f"; {PEER} at most {peer.cycles:.0f}" if peer else ""
     slowest = round(min(ours.slowest, loaded.slowest), 3)
     yield Row(f"{name}: % of cycles run", slowest, 100, detail=f"also under load{of_peer}")

@@ -30,6 +30,7 @@ class Swing:
 
     interface: str
     rate: int
+    pace: int = 1  # Times real time, as mujoco_ros2_control is asked to run.
 
     @property
     def timestep(self) -> float:
@@ -57,7 +58,8 @@ class Swing:
 
     def urdf(self, folder: Path) -> str:
         """Its hardware is that of mujoco_ros2_control, so both simulators get the same files."""
-        given = {"mujoco_model": folder / "ur5.xml", "headless": "true", "sim_speed_factor": 1000}
+        given = {"mujoco_model": folder / "ur5.xml", "headless": "true"}
+        given["sim_speed_factor"] = self.pace
         hardware = "<plugin>mujoco_ros2_control/MujocoSystemInterface</plugin>"
         hardware += "".join(f'<param name="{key}">{value}</param>' for key, value in given.items())
         interfaces = f'<command_interface name="{self.interface}"/>'
