@@ -31,7 +31,7 @@ PEER = "mujoco_ros2_control"
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 SWINGS = 3000  # Seconds of trajectory: enough for all of a measurement.
 WINDOWS, WINDOW_SECONDS = 5, 0.5
-PACES = (10, 25, 50, 100, 200, 400)
+PACES = (10, 25, 50, 75, 100, 150, 200)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from support.waiting import wait_until
 
 from mujoco_ros import ModelError, PluginError, RequestError, StateError, limits
 from mujoco_ros.core.operations.running import get_sim_info
+from mujoco_ros.model.usd.loader import has_decoder
 
 FOR_EVER = 10**11
 
@@ -196,8 +197,13 @@ assert env.camera("eye").copy_rgb().any()
 """
 
 
-def test_a_forked_process_gets_errors_and_can_exit(write):
-    command = [sys.executable, "-c", FORKING, write("zoo.xml", ZOO)]
+@pytest.mark.parametrize("way_out", ["sys.exit", "os._exit"])
+def test_a_forked_process_gets_errors_and_can_exit(write, way_out):
+    if way_out == "sys.exit" and has_decoder():
+        pytest.skip(
+            "the USD decoder's TBB crashes in a fork's exit handlers, with MuJoCo alone too"
+        )
+    command = [sys.executable, "-c", FORKING.replace("sys.exit", way_out), write("zoo.xml", ZOO)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("`spawn` or `forkserver`") == 2
