@@ -2,11 +2,14 @@
 
 import contextlib
 import statistics
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import Twist, Vector3
 from harness import Row, alternate, ratio, seconds, server, spin
+from mujoco_ros_msgs import srv
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, LaserScan
 from support.models import ROOT
@@ -37,12 +40,22 @@ def _fleet(count: int) -> Iterator[Client]:
         yield client
 
 
-def _cpu_seconds(client: Client) -> float:
-    """Of the server, for one simulated second."""
-    process = client.process.process
-    before = sum(process.cpu_times()[:2])
+def _stepped(client: Client) -> None:
     client.step(STEPS)
-    return (sum(process.cpu_times()[:2]) - before) / (STEPS * 0.002)
+
+
+def _in_real_time(client: Client) -> None:
+    client.ok(srv.SetPause, "set_pause", paused=False)
+    time.sleep(1)
+    client.ok(srv.SetPause, "set_pause", paused=True)
+
+
+def _cpu_seconds(client: Client, run: Callable[[Client], None]) -> float:
+    """Of the server, for one simulated second."""
+    process, start = client.process.process, client.now()
+    before = sum(process.cpu_times()[:2])
+    run(client)
+    return (sum(process.cpu_times()[:2]) - before) / ((client.now() - start) / 1e9)
 
 
 def fleet() -> Iterator[Row]:
@@ -55,10 +68,13 @@ def fleet() -> Iterator[Row]:
         )
         with _fleet(50) as fifty:
             spin(fifty, 1)
-            few, many = alternate(lambda: _cpu_seconds(ten), lambda: _cpu_seconds(fifty), repeats=9)
-    yield Row(
-        "50 rovers, CPU time for each, times that with 10",
-        ratio(many, few) / 5,
-        at_most=1.2,
-        detail=f"{statistics.median(few):.2f} and {statistics.median(many):.2f} s for 1 s",
-    )
+            for pace, run in (("in real time", _in_real_time), ("at top speed", _stepped)):
+                measures = [partial(_cpu_seconds, client, run) for client in (ten, fifty)]
+                few, many = alternate(*measures, repeats=9)
+                medians = statistics.median(few), statistics.median(many)
+                yield Row(
+                    f"50 rovers {pace}, CPU time for each, times that with 10",
+                    ratio(many, few) / 5,
+                    at_most=1.2,
+                    detail="{:.2f} and {:.2f} s for 1 s".format(*medians),
+                )

@@ -25,6 +25,8 @@ from mujoco_ros.ros.node import ServerNode
 from mujoco_ros.viewer import link
 
 _DEMO = "package://mujoco_ros/config/demo.yaml"
+# One endless wait would miss a Ctrl-C that came just before it, or that another thread got.
+_SECONDS_BETWEEN_SIGNAL_CHECKS = 0.5
 
 
 def _credit_files(parameters: Layer, ros_arguments: list[str], node: str) -> Layer:
@@ -130,7 +132,8 @@ def run(
             node.offer(start.fail)
         if settings.modelfile is None and not settings.model.topic:
             server.log.warning("no `modelfile` is set for this node; waiting for `reload`")
-        server.closed.wait()
+        while not server.closed.wait(_SECONDS_BETWEEN_SIGNAL_CHECKS):
+            pass
     finally:
         server.close()
         if viewer is not None:
