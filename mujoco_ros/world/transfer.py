@@ -133,9 +133,11 @@ class Transfer:
         new.model_edits.live["vis"][...] = old.model_edits.live["vis"]
         new.model_edits.accept()
         self._copy_state()
-        self._copy_edits()
+        edits = edited_arrays(old.arrays, old.pristine)
+        self._copy_edits(edits)
         if edited := new.model_edits.edited():
-            derived.update(new, edited)
+            # An edit of a deleted body has not come along, but what was derived from it may have.
+            derived.update(new, edited | edits.keys())
             new.model_edits.accept()
         derived.wake(new)
         new.drive.take_over(old.drive)
@@ -183,9 +185,9 @@ class Transfer:
             return None  # Its rows are vertices or elements.
         return space if name in self._new.arrays and not name.endswith(_NOT_CARRIED) else None
 
-    def _copy_edits(self) -> None:
+    def _copy_edits(self, edits: dict[str, NDArray[Any]]) -> None:
         old, new = self._old, self._new
-        for name, values in edited_arrays(old.arrays, old.pristine).items():
+        for name, values in edits.items():
             if (space := self._space_of(name)) is None:
                 continue
             before, after = self._rows(space)

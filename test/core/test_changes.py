@@ -196,6 +196,15 @@ def test_a_frame_borrowed_in_on_reset_shows_the_new_episode(make_env):
     assert np.array_equal(seen[0], first)
 
 
+def test_what_followed_from_an_edit_goes_with_the_deleted_body(make_env):
+    ball = '<body name="{}" pos="{} 0 0"><freejoint/><geom size="0.1" mass="1"/></body>'
+    env = make_env(mjcf(ball.format("edited", 0) + ball.format("other", 1)))
+    env.set_body_state("edited", mass=5)
+    env.delete("edited")
+    with env.locked() as (model, _):
+        assert model.body_subtreemass == pytest.approx([1, 1])
+
+
 def test_an_edited_material_stays_the_same_material_across_a_delete(make_env):
     def painted(name):
         asset = f'<asset><material name="{name}"/></asset>'
