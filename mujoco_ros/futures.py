@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from typing import Any
@@ -57,6 +58,12 @@ def take(news: queue.SimpleQueue[Any]) -> Any:
             return news.get(timeout=_SECONDS_BETWEEN_SIGNAL_CHECKS)
         except queue.Empty:
             continue
+
+
+def wait_until_set(event: threading.Event) -> None:
+    """In short waits, for the same reason as `take`."""
+    while not event.wait(_SECONDS_BETWEEN_SIGNAL_CHECKS):
+        continue
 
 
 class Event:

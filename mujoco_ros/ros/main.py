@@ -20,13 +20,12 @@ from mujoco_ros.core.loader import AbandonedError
 from mujoco_ros.core.operations import models, running
 from mujoco_ros.core.server import Server, new_logger
 from mujoco_ros.errors import MujocoRosError
+from mujoco_ros.futures import wait_until_set
 from mujoco_ros.ros import transport
 from mujoco_ros.ros.node import ServerNode
 from mujoco_ros.viewer import link
 
 _DEMO = "package://mujoco_ros/config/demo.yaml"
-# One endless wait would miss a Ctrl-C that came just before it, or that another thread got.
-_SECONDS_BETWEEN_SIGNAL_CHECKS = 0.5
 
 
 def _credit_files(parameters: Layer, ros_arguments: list[str], node: str) -> Layer:
@@ -132,8 +131,7 @@ def run(
             node.offer(start.fail)
         if settings.modelfile is None and not settings.model.topic:
             server.log.warning("no `modelfile` is set for this node; waiting for `reload`")
-        while not server.closed.wait(_SECONDS_BETWEEN_SIGNAL_CHECKS):
-            pass
+        wait_until_set(server.closed)
     finally:
         server.close()
         if viewer is not None:

@@ -55,8 +55,9 @@ def _is_solid(points: Floats) -> bool:
 
 
 def _replace(spec: mujoco.MjSpec, model: mujoco.MjModel, geom: int, slices: list[Floats]) -> None:
+    name = model.geom(geom).name
     # Once geoms have been added, MuJoCo 3.14's `spec.geom(name)` gives another one.
-    whole = next(each for each in spec.geoms if each.name == model.geom(geom).name)
+    whole = next(each for each in spec.geoms if each.name == name)
     for number, points in enumerate(slices):
         mesh = spec.add_mesh(name=f"{whole.name}_slice_{number}", uservert=points.ravel().tolist())
         part = whole.parent.add_geom(name=mesh.name, type=whole.type, meshname=mesh.name)
